@@ -8,7 +8,7 @@ const ROWS = [...readFileSync("docs/architecture.md", "utf8").matchAll(/^\| ((?:
   cell.match(/\w+/g)!,
 );
 const DRIVERS =
-  /^(@duckdb\/node-api|pg|pg-copy-streams|knex|mysql2|better-sqlite3|tedious|snowflake-sdk|nodemailer)(\/|$)/;
+  /^(@duckdb\/node-api|pg|pg-copy-streams|mysql2|better-sqlite3|tedious|snowflake-sdk|nodemailer)(\/|$)/;
 
 const files = globSync("src/**/*.ts").map((path) => {
   const text = readFileSync(path, "utf8");

@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { connect, Socket } from "node:net";
-import knex from "knex";
-import type pg from "pg";
+import pg from "pg";
 import type { ConnectionOf } from "../project/files.js";
 import { databaseFailure, detailOf } from "./failures.js";
 import type { OpenOptions } from "./session.js";
@@ -28,58 +27,39 @@ export interface Link {
 
 export async function connectPostgres(entry: ConnectionOf<"postgres">, options: OpenOptions): Promise<Link> {
   const timeout = (Number(process.env["PGCONNECT_TIMEOUT"]) || CONNECT_SECONDS) * 1000;
-  const sockets: Socket[] = [];
-  const connection = {
+  const socket = new Socket();
+  const client = new pg.Client({
     connectionString: addressOf(entry, options.name),
     fallback_application_name: "tieout",
     connectionTimeoutMillis: timeout,
     keepAlive: true,
     keepAliveInitialDelayMillis: 30_000,
     types: { getTypeParser: (id: number) => PARSERS[id] ?? String },
-    stream() {
-      const socket = new Socket();
-      sockets.push(socket);
-      return socket;
-    },
-  };
-  const pool = knex({
-    client: "pg",
-    connection,
-    pool: { min: 0, max: 1, createTimeoutMillis: 2 * timeout },
-    acquireConnectionTimeout: 2 * timeout,
-    // Its log would print errors before their secrets are hidden.
-    log: { warn() {}, error() {} },
+    stream: () => socket,
   });
-  const lender = pool.client as Lender;
-  const hangUp = (): void => sockets.forEach((socket) => socket.destroy());
+  // A connection that breaks between statements fails the next one.
+  client.on("error", () => {});
+  const hangUp = (): void => void socket.destroy();
   options.signal?.addEventListener("abort", hangUp);
   try {
     options.signal?.throwIfAborted();
-    const client = await lender.acquireConnection();
+    await client.connect();
     return {
       client,
       interrupt: () => requestCancel(client),
       async close() {
         // A server that has gone silent never answers the goodbye.
         const patience = setTimeout(hangUp, 2000);
-        await lender.releaseConnection(client);
-        await pool.destroy();
+        await client.end();
         clearTimeout(patience);
       },
     };
   } catch (error) {
     hangUp();
-    await pool.destroy();
     throw options.signal?.aborted ? databaseFailure("cancelled", options.name, "it was not yet open") : error;
   } finally {
     options.signal?.removeEventListener("abort", hangUp);
   }
-}
-
-/** knex rewrites each `?` in SQL, even inside quotes, so statements go to the connection that it lends. */
-interface Lender {
-  acquireConnection(): Promise<pg.Client>;
-  releaseConnection(client: pg.Client): Promise<void>;
 }
 
 /** Keys beside `url` override its parts, and what neither gives comes from the PG* variables. */
