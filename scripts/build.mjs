@@ -1,6 +1,28 @@
+// Type declarations by tsc, and the code in a few files by rolldown, since Node takes a millisecond for each module.
 import { execSync } from "node:child_process";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { build } from "rolldown";
+import { globSync } from "tinyglobby";
+
+const ENTRIES = ["api/index", "cli/bin", "cli/commands/*", "package/*", "project/schemas", "sql/templates"];
 
 rmSync("dist", { recursive: true, force: true });
-execSync("tsc", { stdio: "inherit" });
+execSync("tsc --emitDeclarationOnly", { stdio: "inherit" });
+const entries = globSync(ENTRIES.map((entry) => `src/${entry}.ts`));
+await build({
+  input: Object.fromEntries(entries.map((path) => [path.slice("src/".length, -".ts".length), path])),
+  platform: "node",
+  // Dependencies stay packages of their own, which users can update.
+  external: (id, importer, isResolved) => importer !== undefined && !isResolved && !id.startsWith("."),
+  // The code that lists the commands looks for them beside itself.
+  output: { dir: "dist", chunkFileNames: "cli/[name]-[hash].js", minifyInternalExports: false },
+});
 chmodSync("dist/cli/bin.js", 0o755);
+
+const { generatedFile } = await import("../dist/package/generated.js");
+const { FILE_KINDS, generateValidator, schemasOf } = await import("../dist/project/schemas.js");
+const { generateTemplate } = await import("../dist/sql/templates.js");
+const store = (source, generate) => writeFileSync(generatedFile(source), generate(source));
+mkdirSync("dist/generated");
+for (const kind of FILE_KINDS) store(schemasOf(kind), generateValidator);
+for (const path of globSync("templates/sql/**/*.sql")) store(readFileSync(path, "utf8"), generateTemplate);

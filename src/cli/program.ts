@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { Command as Parser, Option } from "commander";
+import { packageFile } from "../package/files.js";
 import { type Command, type Flag, GROUPS } from "./command.js";
 
 export const COMMON_FLAGS: readonly Flag[] = [
@@ -55,7 +56,7 @@ export interface Parsed {
 
 /** Undefined once help or the version has been printed. A wrong call throws commander's error. */
 export async function parse(argv: readonly string[], print: (text: string) => void): Promise<Parsed | undefined> {
-  const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8")) as {
+  const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as {
     version: string;
   };
   const program = new Parser("tieout")

@@ -1,25 +1,33 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import type { Ajv, DefinedError, SchemaObject } from "ajv";
+import type { Ajv, DefinedError, SchemaObject, ValidateFunction } from "ajv";
+import { packageFile } from "../package/files.js";
+import { loadGenerated } from "../package/generated.js";
 
-export type FileKind = "tieout" | "sources" | "contract" | "rules" | "delivery";
+export const FILE_KINDS = ["tieout", "sources", "contract", "rules", "delivery"] as const;
+export type FileKind = (typeof FILE_KINDS)[number];
 
-const FOLDER = new URL("../../schemas/", import.meta.url);
-let ajv: Ajv | undefined;
+const validators = new Map<FileKind, ValidateFunction>();
 
-/** Every way in which the data breaks its schema. A schema is compiled when its first file comes. */
+/** Every way in which the data breaks its schema. */
 export function violations(kind: FileKind, data: unknown): readonly DefinedError[] {
-  ajv ??= createAjv();
-  const name = `${kind}.schema.json`;
-  const validate = ajv.getSchema(name) ?? ajv.compile(readSchema(name));
+  const validate = validators.get(kind) ?? (loadGenerated(schemasOf(kind), generateValidator) as ValidateFunction);
+  validators.set(kind, validate);
   // An `if` only repeats the errors of its branch.
   return validate(data) ? [] : (validate.errors as DefinedError[]).filter(({ keyword }) => keyword !== "if");
 }
 
-function createAjv(): Ajv {
+/** A JSON array of the kind's schema and the common one. */
+export function schemasOf(kind: FileKind): string {
+  return `[${[kind, "common"].map((name) => readFileSync(packageFile(`schemas/${name}.schema.json`), "utf8")).join()}]`;
+}
+
+export function generateValidator(schemas: string): string {
   const library = createRequire(import.meta.url)("ajv") as { Ajv: typeof Ajv };
-  // Compiling costs more than validating, so all that slows it is off. A test checks the schemas themselves.
-  return new library.Ajv({
+  const toModule = createRequire(import.meta.url)("ajv/dist/standalone") as (ajv: Ajv, of: ValidateFunction) => string;
+  const [own, common] = JSON.parse(schemas) as [SchemaObject, SchemaObject];
+  // A test checks the schemas themselves. They have no `$id`, so that an editor looks for the common one beside them.
+  const ajv = new library.Ajv({
     allErrors: true,
     verbose: true,
     messages: false,
@@ -27,11 +35,7 @@ function createAjv(): Ajv {
     validateSchema: false,
     strict: false,
     inlineRefs: false,
-    code: { optimize: false },
-  }).addSchema(readSchema("common.schema.json"));
-}
-
-/** The files have no `$id`, so that an editor looks for common.schema.json beside them. */
-function readSchema(name: string): SchemaObject {
-  return { ...(JSON.parse(readFileSync(new URL(name, FOLDER), "utf8")) as SchemaObject), $id: name };
+    code: { source: true },
+  }).addSchema({ ...common, $id: "common.schema.json" });
+  return toModule(ajv, ajv.compile({ ...own, $id: "own.schema.json" }));
 }

@@ -2,6 +2,7 @@
 import { appendFileSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { failure } from "../diagnostics/diagnostic.js";
+import { packageFile } from "../package/files.js";
 import { CONFIG_FILES } from "../project/layout.js";
 
 export interface NewFile {
@@ -17,7 +18,6 @@ export interface InitializedFile {
   readonly action: "created" | "extended" | "kept";
 }
 
-const PACKAGE = new URL("../../", import.meta.url);
 const STARTER = [
   "sources/samples.yml",
   "schema/samples.dbml",
@@ -30,7 +30,7 @@ const BINDINGS = { sources: "sources", contract: "contracts", rules: "rules", de
 export const EDITOR_SETTINGS = ".vscode/settings.json";
 
 function packaged(path: string): string {
-  return readFileSync(new URL(path, PACKAGE), "utf8");
+  return readFileSync(packageFile(path), "utf8");
 }
 
 /** An installed package's schemas stay current when it is upgraded. Without one, the project gets copies. */
@@ -40,7 +40,7 @@ function schemasFor(root: string): { readonly folder: string; readonly copies: r
     if (existsSync(installed)) return { folder: relative(root, installed).replaceAll(sep, "/"), copies: [] };
   }
   const folder = ".tieout/schemas";
-  const names = readdirSync(new URL("schemas/", PACKAGE));
+  const names = readdirSync(packageFile("schemas/"));
   return { folder, copies: names.map((name) => ({ path: `${folder}/${name}`, text: packaged(`schemas/${name}`) })) };
 }
 

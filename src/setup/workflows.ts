@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { failure } from "../diagnostics/diagnostic.js";
+import { packageFile } from "../package/files.js";
 
 interface WorkflowOptions {
   /** Relative to the repository's root, with forward slashes. */
@@ -19,7 +20,7 @@ export function workflowFiles(
   if (projectDir.includes("$")) {
     throw failure("invalid-call", `A workflow cannot name the folder "${projectDir}".`, "Use a folder without a $.");
   }
-  const text = readFileSync(new URL(`../../templates/ci/${kind}.yml`, import.meta.url), "utf8")
+  const text = readFileSync(packageFile(`templates/ci/${kind}.yml`), "utf8")
     .replace("__LOAD_SEEDS__", `"${seed}"`)
     .replace("__PROJECT_DIR__", JSON.stringify(projectDir.replace(/\/$/, "") || "."));
   return { [PATHS[kind]]: text };

@@ -1,6 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import type Handlebars from "handlebars";
+import { packageFile } from "../package/files.js";
+import { loadGenerated } from "../package/generated.js";
 import { isSql, type Sql, trusted } from "./fragment.js";
 
 /** What a template may be given. `false` stands for an absent part; plain strings and numbers are never SQL. */
@@ -9,7 +11,7 @@ export interface TemplateContext {
   readonly [name: string]: TemplateValue;
 }
 
-const ROOT = new URL("../../templates/sql/", import.meta.url);
+const ROOT = packageFile("templates/sql/");
 const compiled = new Map<string, Handlebars.TemplateDelegate>();
 let environment: typeof Handlebars | undefined;
 
@@ -27,14 +29,21 @@ export function template(engine: string, name: string, context: TemplateContext 
 
 function compile(source: string): Handlebars.TemplateDelegate {
   environment ??= createEnvironment();
+  return environment.template(loadGenerated(source, generateTemplate) as TemplateSpecification);
+}
+
+export function generateTemplate(source: string): string {
+  // The one-file build loads sooner, and compiles without making source maps.
+  const compiler = createRequire(import.meta.url)("handlebars/dist/handlebars.js") as typeof Handlebars;
   // Each {{value}} goes through a helper that lets nothing but SQL pass.
   const guarded = source.replace(/\{\{(?!else\}\})([\w@.][\w@./]*)\}\}/g, "{{sql $1 '$1'}}");
-  return environment.compile(guarded, { noEscape: true, strict: true, compat: false, preventIndent: true });
+  const code = compiler.precompile(guarded, { noEscape: true, strict: true, compat: false, preventIndent: true });
+  return `module.exports = ${code as string};\n`;
 }
 
 function createEnvironment(): typeof Handlebars {
-  // The one-file build loads sooner, and compiles without making source maps.
-  const handlebars = (createRequire(import.meta.url)("handlebars/dist/handlebars.js") as typeof Handlebars).create();
+  const runtime = createRequire(import.meta.url)("handlebars/dist/handlebars.runtime.js") as typeof Handlebars;
+  const handlebars = runtime.create();
   handlebars.registerHelper({
     sql(value: unknown, name: string): string {
       if (!isSql(value)) throw new TypeError(`A SQL template was given no SQL for {{${name}}}`);

@@ -70,7 +70,7 @@ describe.each(ENGINES)("on %s", (engine) => {
   test("a killed process leaves its run running and empty, and the next run is whole", async () => {
     const warehouse = await createWarehouse(engine);
     const projectDir = await scene(warehouse);
-    const api = new URL("../../dist/api/run.js", import.meta.url).href;
+    const api = new URL("../../dist/api/index.js", import.meta.url).href;
     for (const phase of [/^(do|create table if not exists \S+\.differences)/, ...PHASES]) {
       const code = `import { run } from ${JSON.stringify(api)};
         await run({ onStatement: ({ sql }) => ${String(phase)}.test(sql) && process.kill(process.pid, "SIGKILL") });`;

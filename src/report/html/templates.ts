@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import type Handlebars from "handlebars";
+import { packageFile } from "../../package/files.js";
 import { facetsOf, type Row } from "./blocks.js";
 
-const ROOT = new URL("../../../templates/", import.meta.url);
+const ROOT = packageFile("templates/");
 const SEARCHABLE_FROM = 10;
 const SCROLLS_FROM = 40;
 const BATCH = 50;

@@ -1,0 +1,4 @@
+/** A file of tieout's own package. This module lies two folders deep, in the source and in the bundle alike. */
+export function packageFile(path: string): URL {
+  return new URL(`../../${path}`, import.meta.url);
+}
