@@ -55,6 +55,8 @@ export interface TextFunctions {
   lowerCase(text: Sql): Sql;
   /** The text as a JSON string, and `null` for NULL. */
   jsonString(text: Sql): Sql;
+  /** Respells a JSON text that was made of such strings, where their escapes are not those of other engines. */
+  jsonEscapes?(json: Sql): Sql;
   /** A JSON value in a form that is equal exactly when the contents are. */
   jsonContent(json: Sql): Sql;
   /** Lower-case hex of the SHA-256 of the text in UTF-8. */

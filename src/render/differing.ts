@@ -47,7 +47,11 @@ export function differingFields(
   const number = (value: Sql, flag: Sql): Sql =>
     sql`case when ${flag} then ${withoutTrailingZeros(value)} else ${value} end`;
   return {
-    differing: render(frame, "records/differing", { fields, record_key: recordKey }),
+    differing: render(frame, "records/differing", {
+      fields,
+      record_key: recordKey,
+      each_difference: render(frame, "records/each_difference", { fields }),
+    }),
     difference_id: idOf(frame.dialect, "d", [
       frame.checkName,
       frame.instance,

@@ -57,13 +57,24 @@ export function renderFindings(body: Steps, sides: RecordSides, grace: Decimal |
     gate: false,
     known: false,
   });
+  const distinct_b = body.view(
+    "distinct_b",
+    "Side b without those keys, so that no row of side a meets more than one",
+    render(frame, "records/distinct", {
+      ...shared,
+      repeated,
+      b_is_repeated: sameKey(dialect, sides.key, sql`repeated`, sql`b`),
+    }),
+  );
+  body.add("", "records/simplify", { ...shared, repeated, distinct_b });
+
   const fields = sides.fields.map((field, index) => fieldTests(frame, field, index));
   const query = render(frame, "records/findings", {
     ...shared,
     repeated,
     first_key: key[0] ?? false,
     pair: sameKey(dialect, sides.key, sql`a`, sql`b`),
-    b_is_repeated: sameKey(dialect, sides.key, sql`repeated`, sql`b`),
+    distinct_b,
     is_repeated: sameKey(dialect, sides.key, sql`repeated`, sql`joined`),
     carried: [...sides.fields, ...(sides.dates ? [sides.dates] : [])].map(({ a, b }) => ({ a: a.sql, b: b.sql })),
     fields,
@@ -85,7 +96,9 @@ export function renderFindings(body: Steps, sides: RecordSides, grace: Decimal |
     known: repeated,
   });
   const counting = render(frame, "records/repeats", { ...shared, repeated: all, ...repeatsContext(frame, sides) });
-  return { findings, sizes, repeats: body.table("repeats", "Count the rows of those keys", counting) };
+  const repeats = body.table("repeats", "Count the rows of those keys", counting);
+  body.add("", "records/hashing");
+  return { findings, sizes, repeats };
 }
 
 function orphanContext(

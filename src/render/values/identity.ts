@@ -12,11 +12,12 @@ export interface KeyPart {
 
 function enclosed(dialect: Dialect, open: string, items: readonly (readonly Sql[])[], close: string): Sql {
   const separated = items.flatMap((item, index) => (index === 0 ? item : [sql`','`, ...item]));
-  return dialect.texts.concat([dialect.text(open), ...separated, dialect.text(close)]);
+  const json = dialect.texts.concat([dialect.text(open), ...separated, dialect.text(close)]);
+  return dialect.texts.jsonEscapes?.(json) ?? json;
 }
 
 /** A compact JSON array of strings and nulls. */
-export function jsonArray(dialect: Dialect, texts: readonly Sql[]): Sql {
+function jsonArray(dialect: Dialect, texts: readonly Sql[]): Sql {
   return enclosed(
     dialect,
     "[",

@@ -3,7 +3,7 @@ create or replace procedure "TIEOUT"."RUN_IDS"()
   copy grants
   returns varchar
   language sql
-  comment = '{"tieout_project":"finance","check":"ids","hash":"d1320011181a64eb3131fe0283ded3d9392dc6a4eacb8ed015fd33d04387ce8a"}'
+  comment = '{"tieout_project":"finance","check":"ids","hash":"0dadfceaf8e1f8a2e1b48de82981c79f3c765acc261efa6b565baba697245242"}'
   execute as caller
 as $$
 declare
@@ -72,6 +72,10 @@ from "TIEOUT:TIEOUT_RECORDS_B"
 group by k1_id
 having count(*) > 1 or k1_id is null;
 
+-- Side b without those keys, so that no row of side a meets more than one
+create or replace temporary view "TIEOUT:TIEOUT_DISTINCT_B" as
+select * from "TIEOUT:TIEOUT_RECORDS_B" as b where not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_id = b.k1_id);
+
 -- Pair the records and compare them
 create or replace temporary table "TIEOUT:TIEOUT_FINDINGS" default_ddl_collation = '' as
 with changed as (
@@ -82,11 +86,9 @@ with changed as (
       a.k1_id is not null as in_a,
       b.k1_id is not null as in_b
     from "TIEOUT:TIEOUT_RECORDS_A" as a
-    -- With this side's repeated keys gone, no row of the other meets more than one.
-    full join (
-      select * from "TIEOUT:TIEOUT_RECORDS_B" as b where not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_id = b.k1_id)
-    ) as b on a.k1_id = b.k1_id
-    where a.k1_id is null or b.k1_id is null
+    full join "TIEOUT:TIEOUT_DISTINCT_B" as b on a.k1_id = b.k1_id
+    where 1 = case when a.k1_id is null or b.k1_id is null
+    then 1 end
   ) as joined
   where not (k1_id is null) and not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_id = joined.k1_id)
 )
@@ -376,6 +378,7 @@ drop table if exists "TIEOUT:TIEOUT_REPEATED";
 drop table if exists "TIEOUT:TIEOUT_DOUBT";
 drop table if exists "TIEOUT:TIEOUT_SIZES";
 drop table if exists "TIEOUT:TIEOUT_FINDINGS";
+drop view if exists "TIEOUT:TIEOUT_DISTINCT_B";
 drop table if exists "TIEOUT:TIEOUT_REPEATED_B";
 drop table if exists "TIEOUT:TIEOUT_RECORDS_B";
 drop table if exists "TIEOUT:TIEOUT_RECORDS_A";

@@ -11,14 +11,13 @@ with changed as (
       a.{{first_key}} is not null as in_a,
       b.{{first_key}} is not null as in_b
     from {{a}} as a
-    -- With this side's repeated keys gone, no row of the other meets more than one.
-    full join (
-      select * from {{b}} as b where not exists (select 1 from {{repeated}} as repeated where {{b_is_repeated}})
-    ) as b on {{pair}}
-    where a.{{first_key}} is null or b.{{first_key}} is null
+    full join {{distinct_b}} as b on {{pair}}
+    {{! A planner takes few rows to pass an equality, as few do. Of a bare OR it expects most, and then plans no parallel join. }}
+    where 1 = case when a.{{first_key}} is null or b.{{first_key}} is null
 {{#each fields}}
       or {{differs}}
 {{/each}}
+    then 1 end
   ) as joined
   where not ({{has_empty_key}}) and not exists (select 1 from {{repeated}} as repeated where {{is_repeated}})
 )

@@ -1,0 +1,1 @@
+select * from {{b}} as b where not exists (select 1 from {{repeated}} as repeated where {{b_is_repeated}})

@@ -1,0 +1,1 @@
+{{! Most engines join best without being told how. }}

@@ -1,0 +1,1 @@
+{{! Most engines lose nothing by a join to an empty table. }}

@@ -1,0 +1,17 @@
+{{! A CASE tries its branches in turn, so testing each field in a row of its own would cost the square of their number.
+    The offset has each value spelled once, however often the id mentions it. }}
+from (
+  select changed.*, unnest(array_positions(array[
+{{#list fields ","}}
+    {{differs}}
+{{/list}}
+  ], true)) as differing_position
+  from changed
+  where in_a and in_b
+) as changed
+join (values
+{{#list fields ","}}
+  ({{position}}, {{name}}, {{master}}, {{scaled_a}}, {{scaled_b}})
+{{/list}}
+) as fields (field_position, field, master, scaled_a, scaled_b) on field_position = differing_position
+offset 0
