@@ -3,11 +3,11 @@ import { type BySide, bySide, SIDES } from "../../model/contract/contract.js";
 import type { RecordField, Records } from "../../model/contract/model.js";
 import type { ContractPlan } from "../../plan/contract.js";
 import type { Side } from "../../project/files.js";
-import { allOf, anyOf, type Sql, sql } from "../../sql/fragment.js";
+import { anyOf, type Sql, sql } from "../../sql/fragment.js";
 import { render, type Steps } from "../frame.js";
 import { slot } from "../source.js";
 import { aggregate } from "../values/aggregate.js";
-import { recordKey } from "../values/identity.js";
+import { recordKey, sameKey } from "../values/identity.js";
 import type { Operand } from "../values/operand.js";
 import type { ContractSide } from "./contract.js";
 import { type KeyColumn, keyColumns } from "./keys.js";
@@ -61,15 +61,12 @@ export function renderRecordSides(body: Steps, plan: ContractPlan, records: Reco
       value: column.sql,
       folded: records.folded[side] && fold !== undefined && aggregate(dialect, fold, { ...column, sql: alias }).sql,
     }));
-    const same = key.map(({ alias, values, meeting }) =>
-      dialect.sameOrBothNull(sql`scope.${alias}`, values[side], meeting.type),
-    );
     const rows = render(frame, "records/side", {
       rows: sides[side].relation,
       key: key.map(({ alias, values }) => ({ alias, value: values[side] })),
       columns,
       scope: scope ?? false,
-      in_scope: allOf(same),
+      in_scope: sameKey(dialect, key, sql`scope`, sql`records`, true),
       gate: inputs.drill?.anyFailed ?? false,
     });
     const has_empty_key = anyOf(key.map(({ alias }) => sql`${alias} is null`));
@@ -113,7 +110,8 @@ function renderScope(
     sides: SIDES.map((side) => ({
       rows: sides[side].relation,
       key: key.map(({ alias, values }) => ({ alias, value: values[side] })),
-      chosen: allOf([sides[side].inWindow, ...(drill ? [drill.holds(side)] : [])]),
+      drilled: drill?.rows(side) ?? sides[side].relation,
+      in_window: sides[side].inWindow,
       record_key: recordKey(
         frame.dialect,
         key.map(({ values, meeting }) => ({ alias: values[side], meeting })),

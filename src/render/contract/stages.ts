@@ -1,7 +1,7 @@
 import { type BySide, SIDES } from "../../model/contract/contract.js";
 import type { ContractPlan, PlannedStage, StageBatch } from "../../plan/contract.js";
 import type { Side } from "../../project/files.js";
-import { allOf, integer, NULL, type Sql, sql } from "../../sql/fragment.js";
+import { integer, NULL, type Sql, sql } from "../../sql/fragment.js";
 import type { TemplateContext } from "../../sql/templates.js";
 import { type Frame, render, type Steps } from "../frame.js";
 import type { Phases } from "../script.js";
@@ -14,8 +14,8 @@ import { type MeasureSql, renderMeasure } from "./measures.js";
 export interface Drill {
   /** False if no group failed. The engine tests it once, and then reads no rows. */
   readonly anyFailed: Sql;
-  /** Whether a row of a side's source relation is in such a group. */
-  holds(side: Side): Sql;
+  /** The rows of a side's source relation that are in such a group, as a subquery. */
+  rows(side: Side): Sql;
 }
 
 export interface Totals {
@@ -74,13 +74,17 @@ function renderDrill(body: Steps, stage: PlannedStage, findings: Sql, sides: ByS
   const anyFailed = body.gate(`failed_${stage.index}`);
   return {
     anyFailed,
-    holds(side) {
-      if (dimensions.length === 0) return anyFailed;
-      const same = dimensions.map(({ alias, values, meeting }) =>
-        frame.dialect.sameOrBothNull(sql`failed.${alias}`, values[side], meeting.type),
-      );
-      return allOf([anyFailed, render(frame, "stages/in_failed", { failed, same: allOf(same) })]);
-    },
+    rows: (side) =>
+      render(frame, "stages/in_failed", {
+        rows: sides[side].relation,
+        dimensions: dimensions.map(({ alias, values, meeting }) => ({
+          alias: sql`in_${alias}`,
+          value: values[side],
+          same: frame.dialect.sameOrBothNull(sql`failed.${alias}`, sql`grouped.in_${alias}`, meeting.type),
+        })),
+        any_failed: anyFailed,
+        failed,
+      }),
   };
 }
 
@@ -104,8 +108,8 @@ function stageContext(frame: Frame, stage: PlannedStage, { plan, sides, measures
     totals: totals.map(({ alias }) => alias),
     sides: SIDES.map((side) => ({
       side: dialect.text(side),
-      rows: sides[side].relation,
-      condition: allOf([sides[side].inWindow, ...(drill ? [drill.holds(side)] : [])]),
+      rows: drill?.rows(side) ?? sides[side].relation,
+      condition: sides[side].inWindow,
       dimensions: dimensions.map(({ alias, values }) => ({ alias, value: values[side] })),
       totals: totals.map((total) => ({ alias: total.alias, value: total.side === side ? total.value : NULL })),
     })),

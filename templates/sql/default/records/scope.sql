@@ -1,7 +1,7 @@
 {{#list sides "union"}}
 select {{#list key ","}}{{value}} as {{alias}}{{/list}}
-from {{rows}}
-where {{chosen}}
+from {{drilled}} as chosen
+where {{in_window}}
 {{#if ../unsettled}}
 union
 select {{#list key ","}}{{value}}{{/list}}

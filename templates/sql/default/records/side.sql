@@ -1,3 +1,7 @@
+{{! The scope is tested on plain columns: for a test on expressions, DuckDB first copies every row aside. }}
+{{#if scope}}
+select * from (
+{{/if}}
 select
 {{#list key ","}}
   {{value}} as {{alias}}
@@ -7,5 +11,6 @@ select
 {{/each}}
 from {{rows}}
 {{#if scope}}
+) as records
 where {{#if gate}}{{gate}} and {{/if}}exists (select 1 from {{scope}} as scope where {{in_scope}})
 {{/if}}
