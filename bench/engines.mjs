@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { DuckDBInstance } from "@duckdb/node-api";
+import { DuckDBInstance, version } from "@duckdb/node-api";
 import { stringify } from "yaml";
 import { postgresBin, queryPostgres, startPostgres } from "../test/support/postgres.js";
 import { tieout, timed } from "./measure.mjs";
@@ -57,7 +57,13 @@ export function duckdb(folder) {
       instance.closeSync();
     }
   }
-  return warehouse(folder, { name: "DuckDB", connection: { type: "duckdb", path }, query, settle: [] });
+  return warehouse(folder, {
+    name: "DuckDB",
+    version: version(),
+    connection: { type: "duckdb", path },
+    query,
+    settle: [],
+  });
 }
 
 /** A server with default settings, but without fsync or background work. Undefined where none is installed. */
@@ -67,6 +73,7 @@ export async function postgres(folder) {
   const { url } = server;
   return warehouse(folder, {
     name: "PostgreSQL",
+    version: (await queryPostgres(url, "show server_version"))[0].server_version.split(" ")[0],
     connection: { type: "postgres", url },
     query: (statement) => timed(async () => ({ found: Number((await queryPostgres(url, statement))[0]?.found) })),
     copy: (table) =>

@@ -4,8 +4,9 @@ import { availableParallelism, cpus, tmpdir, totalmem } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { duckdb, postgres } from "./engines.mjs";
-import { describe } from "./measure.mjs";
-import { ON_EACH_ENGINE, ONCE } from "./scenarios.mjs";
+import { HEADS } from "./figures.mjs";
+import { ONCE } from "./other-scenarios.mjs";
+import { ON_EACH_ENGINE } from "./warehouse-scenarios.mjs";
 
 const options = {
   engine: { type: "string" },
@@ -16,6 +17,9 @@ const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const known = Object.keys({ ...ON_EACH_ENGINE, ...ONCE });
 const unknown = positionals.find((name) => !known.includes(name));
 if (unknown) throw new Error(`There is no scenario "${unknown}". There are: ${known.join(", ")}.`);
+if (!["duckdb", "postgres", undefined].includes(values.engine)) throw new Error("--engine is duckdb or postgres.");
+if (!(Number(values.scale) >= 0.01)) throw new Error("--scale is a number from 0.01 up.");
+if (!/^[1-9]\d*$/.test(values.rounds)) throw new Error("--rounds is a whole number from 1 up.");
 
 const folder = mkdtempSync(join(tmpdir(), "tieout-bench-"));
 const skip = (reason) => console.error(`LEFT OUT: ${reason}`) ?? [];
@@ -32,24 +36,27 @@ const engines = ["duckdb", "postgres"]
   .filter((name) => setting[name] && (values.engine ?? name) === name)
   .map((name) => setting[name]);
 
-console.log(
-  `${availableParallelism()} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
-);
-console.log(`Medians of ${setting.rounds} rounds at scale ${setting.scale}, with their range and peak memory.\n`);
-console.log("| job | tieout | against | its time | ratio | target |\n|---|---|---|---|---|---|");
+const machine = `${availableParallelism()} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
+const versions = [`Node ${process.version}`, ...engines.map(({ name, version }) => `${name} ${version}`)];
+const printRow = (cells) => console.log(`| ${cells.join(" | ")} |`);
+const printHead = (cells) => console.log(`\n| ${cells.join(" | ")} |\n|${"---|".repeat(cells.length)}`);
+console.log(`${machine}, ${versions.join(", ")}`);
+console.log(`Medians of ${setting.rounds} rounds at scale ${setting.scale}, with their range and peak memory.`);
 try {
+  const growth = [];
+  printHead(HEADS.peers);
   for (const name of positionals.length > 0 ? positionals : known) {
     const parts =
       name in ONCE ? [() => ONCE[name](setting)] : engines.map((engine) => () => ON_EACH_ENGINE[name](engine, setting));
     for (const part of parts) {
-      for (const { job, ours, against, theirs, ratio, most } of await part()) {
-        const target = most === undefined ? "" : `${most}${ratio > most ? ", **missed**" : ""}`;
-        console.log(
-          `| ${job} | ${describe(ours)} | ${against} | ${describe(theirs)} | ${ratio.toFixed(2)} | ${target} |`,
-        );
+      for (const { table, cells } of await part()) {
+        if (table === "growth") growth.push(cells);
+        else printRow(cells);
       }
     }
   }
+  if (growth.length > 0) printHead(HEADS.growth);
+  growth.forEach(printRow);
 } finally {
   await setting.postgres?.stop();
   rmSync(folder, { recursive: true, force: true });

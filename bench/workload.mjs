@@ -1,6 +1,19 @@
 // The tables that are compared, and the SQL that tieout is measured against. Both engines read it alike.
 
-export const FIELDS = ["token", "city", "status", "amount", "tax", "quantity", "code", "booked", "changed", "active"];
+export const COLUMNS = {
+  id: "bigint",
+  token: "varchar",
+  city: "varchar",
+  status: "varchar",
+  amount: "decimal(18,2)",
+  tax: "decimal(12,4)",
+  quantity: "integer",
+  code: "integer",
+  booked: "date",
+  changed: "timestamp",
+  active: "boolean",
+};
+const FIELDS = Object.keys(COLUMNS).slice(1);
 
 const KEYS = {
   integer: { select: "i as id", names: ["id"] },
@@ -13,7 +26,7 @@ const KEYS = {
 };
 
 function series(rows) {
-  return `(select cast(n as bigint) as i from generate_series(1, ${rows}) as numbers (n)) as series`;
+  return `(select cast(n as bigint) as i from generate_series(1, ${Math.round(rows)}) as numbers (n)) as series`;
 }
 
 /** Each side lacks one row in 10,000, and b is shuffled. */
@@ -38,10 +51,11 @@ export function records(schema, rows, { key = "integer", every = 1000, three = f
   return { schema, statements, key: KEYS[key].names, fields: FIELDS };
 }
 
-export function wide(schema, rows, width) {
+/** One row in `every` differs, in one field. */
+export function wide(schema, rows, width, every) {
   const fields = Array.from({ length: width }, (_, index) => `f${index}`);
   const value = (index, isB) => {
-    const number = `(i * ${index + 3} % 100003 + case when ${isB} and i % 1000 = 7 and i % ${width} = ${index} then 1 else 0 end)`;
+    const number = `(i * ${index + 3} % 100003 + case when ${isB} and i % ${every} = 7 and i % ${width} = ${index} then 1 else 0 end)`;
     return [`cast(${number} as integer)`, `cast(${number} * 0.01 as decimal(18, 2))`, `'v' || cast(${number} as text)`][
       index % 3
     ];
@@ -91,14 +105,21 @@ export function stagesContract({ schema }) {
 }
 
 /** The least SQL that counts the rows that differ. It finds no repeated key, and stores nothing. */
-export function floor({ schema, key, fields }) {
+export function floor({ schema, key, fields }, [a, b] = [`${schema}.a`, `${schema}.b`]) {
   const differs = [
     `a.${key[0]} is null`,
     `b.${key[0]} is null`,
     ...fields.map((name) => `a.${name} is distinct from b.${name}`),
   ];
   const on = key.map((name) => `a.${name} = b.${name}`).join(" and ");
-  return `select count(*) as found from ${schema}.a as a full join ${schema}.b as b on ${on} where ${differs.join(" or ")}`;
+  return `select count(*) as found from ${a} as a full join ${b} as b on ${on} where ${differs.join(" or ")}`;
+}
+
+/** The floor on two CSV files whose types are given, and taken on trust. */
+export function floorOverFiles(paths) {
+  const columns = Object.entries(COLUMNS).map(([name, type]) => `${name}: '${type}'`);
+  const read = (path) => `read_csv('${path}', columns = { ${columns.join(", ")} }, header = true, auto_detect = false)`;
+  return floor({ key: ["id"], fields: FIELDS }, paths.map(read));
 }
 
 /** How dbt-audit-helper compares. A pair that differs is found on both sides. */

@@ -1,0 +1,126 @@
+// What is measured once, and not on each engine. Each gives lines of the tables.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { assertSameCount, assertSameFindings, keysOf } from "./agreement.mjs";
+import { writeProject } from "./engines.mjs";
+import { against, growth, less } from "./figures.mjs";
+import { inTurn, node, tieout, timedProcess } from "./measure.mjs";
+import { rowsOn } from "./warehouse-scenarios.mjs";
+import * as workload from "./workload.mjs";
+
+const PEER = fileURLToPath(new URL("datacompy_peer.py", import.meta.url));
+
+export const ONCE = {
+  async spill(setting) {
+    const { duckdb, folder, rounds } = setting;
+    const tables = await duckdb.build(workload.records("records", rowsOn(duckdb, setting)));
+    const sample = join(folder, "sample.csv");
+    await duckdb.query(`copy (select * from records.a where id % 100 = 0) to '${sample}'`);
+    // The size of both sides is taken as that of their text. DuckDB cannot start work with much less than 100 MB.
+    const limit = `${Math.max(100, Math.round((statSync(sample).size * 200) / 5 / 1e6))}MB`;
+    const contract = workload.recordsContract(tables);
+    const tight = duckdb.job(contract, { connection: { ...duckdb.connection, settings: { memory_limit: limit } } });
+    const { ours, free } = await inTurn({ ours: tight, free: duckdb.job(contract) }, rounds);
+    assertSameCount(ours, free);
+    await assertSameFindings(duckdb, tables, ours[0].result);
+    return [against(`records within ${limit}, a fifth of the data, DuckDB`, ours, "no limit", free)];
+  },
+
+  async compare({ duckdb, folder, scale, rounds, skip }) {
+    async function filesOf(schema, rows) {
+      await duckdb.build(workload.records(schema, rows * scale));
+      const paths = ["a", "b"].map((side) => join(folder, `${schema}_${side}.csv`));
+      await duckdb.query(`copy ${schema}.a to '${paths[0]}'; copy ${schema}.b to '${paths[1]}'`);
+      return paths;
+    }
+    async function compare(paths, ...flags) {
+      const sample = await tieout(["compare", ...paths, "--key", "id", "--format", "json", ...flags], folder);
+      const [result] = JSON.parse(sample.stdout).results;
+      return { ...sample, result, found: result.mismatched + result.orphaned };
+    }
+    const [files, smaller] = [await filesOf("files", 2_000_000), await filesOf("files_tenth", 200_000)];
+    const python = process.env.DATACOMPY_PYTHON ?? "python3";
+    const hasPeer = spawnSync(python, ["-c", "import datacompy, polars"]).status === 0;
+    const peer = (...flags) => timedProcess(python, [PEER, ...files, ...flags], folder);
+    const jobs = {
+      ours: () => compare(files),
+      tenth: () => compare(smaller),
+      floor: () => duckdb.query(workload.floorOverFiles(files)),
+      ...(hasPeer && { theirs: () => peer().then((sample) => ({ ...sample, found: Number(sample.stdout) })) }),
+    };
+    const { ours, tenth, floor, theirs = [] } = await inTurn(jobs, rounds);
+    assertSameCount(ours, [...floor, ...theirs]);
+    const job = "compare of two CSV files";
+    const lines = [against(job, ours, "the floor, over the files", floor), growth(job, ours, tenth)];
+    if (!hasPeer) {
+      skip("datacompy and Polars are not installed. Take them from conda-forge, and set DATACOMPY_PYTHON.");
+      return lines;
+    }
+    const { result } = await compare(files, "--limit", String(ours[0].found));
+    assert.deepEqual(keysOf(result), JSON.parse((await peer("--keys")).stdout).toSorted());
+    return [
+      against(job, ours, "datacompy", theirs, 0.5),
+      against("compare: peak memory", ours, "datacompy", theirs, 0.5, "peakBytes"),
+      ...lines,
+    ];
+  },
+
+  async staging(setting) {
+    const { duckdb, postgres, rounds, skip } = setting;
+    if (!postgres) return skip("PostgreSQL is not installed.");
+    async function sidesOf(remote, local, rows) {
+      await postgres.build(workload.records(remote, rows));
+      const tables = await duckdb.build(workload.records(local, rows));
+      const contract = { ...workload.recordsContract(tables), a: { connection: "pg", table: `${remote}.a` } };
+      return { tables, staged: duckdb.job(contract, { others: { pg: postgres.connection } }) };
+    }
+    const all = await sidesOf("records", "files", rowsOn(postgres, setting));
+    const jobs = {
+      staged: all.staged,
+      tenth: (await sidesOf("records_tenth", "files_tenth", rowsOn(postgres, setting) / 10)).staged,
+      inPlace: duckdb.job(workload.recordsContract(all.tables)),
+      copy: () => postgres.copy("records.a"),
+    };
+    const { staged, tenth, inPlace, copy } = await inTurn(jobs, rounds);
+    assertSameCount(staged, inPlace);
+    await assertSameFindings(duckdb, all.tables, staged[0].result);
+    const job = "staging from PostgreSQL";
+    return [
+      against(`${job}, less the same run in place`, less(staged, inPlace), "COPY, discarded", copy, 3),
+      growth(job, staged, tenth),
+    ];
+  },
+
+  async help({ folder, rounds }) {
+    const { ours, bare } = await inTurn(
+      { ours: () => tieout(["--help"], folder), bare: () => node(["-e", "0"], folder) },
+      rounds * 5,
+    );
+    return [against("tieout --help", ours, "node -e 0", bare, 3)];
+  },
+
+  async compile({ folder, rounds }) {
+    const columns = Object.entries(workload.COLUMNS).map(([name, type]) => `  ${name} ${type}\n`);
+    const dbml = ["a", "b"].map((side) => `Table records.${side} {\n${columns.join("")}}\n`).join("");
+    const job = (count) => {
+      const contracts = Array.from({ length: count }, (_, index) => [
+        `contracts/c${index}.yml`,
+        workload.recordsContract(
+          { schema: "records", key: ["id"] },
+          { filters: [{ column: "code", operator: "!=", values: [index] }] },
+        ),
+      ]);
+      const project = writeProject(
+        join(folder, `compile-${count}`),
+        {},
+        { "schema/records.dbml": dbml, ...Object.fromEntries(contracts) },
+      );
+      return () => tieout(["compile", "--offline", "--quiet"], project);
+    };
+    const { thousand, one } = await inTurn({ thousand: job(1000), one: job(1) }, rounds);
+    return [against("compile --offline of 1,000 contracts", thousand, "one", one, 10)];
+  },
+};

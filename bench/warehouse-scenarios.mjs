@@ -1,0 +1,96 @@
+// Checks whose sides are tables of the warehouse. Each runs on each engine, and gives lines of the tables.
+import assert from "node:assert/strict";
+import { assertSameCount, assertSameFindings } from "./agreement.mjs";
+import { against, growth, less } from "./figures.mjs";
+import { inTurn } from "./measure.mjs";
+import * as workload from "./workload.mjs";
+
+export const rowsOn = (engine, { scale }) => Math.round((engine.name === "DuckDB" ? 10_000_000 : 2_000_000) * scale);
+
+async function recordsJob(engine, tables) {
+  return engine.job(workload.recordsContract(await engine.build(tables)));
+}
+
+/** Gives the samples of tieout as `ours`, of the floor as `floor`, and of any more jobs under their names. */
+async function besideFloor(engine, tables, { rounds }, more = {}) {
+  const jobs = { ours: await recordsJob(engine, tables), floor: () => engine.query(workload.floor(tables)), ...more };
+  const samples = await inTurn(jobs, rounds);
+  assertSameCount(samples.ours, samples.floor);
+  await assertSameFindings(engine, tables, samples.ours[0].result);
+  return samples;
+}
+
+/** A scenario without a target, on a share of the usual rows. */
+function shape(title, share, tablesOf) {
+  return async (engine, setting) => {
+    const { ours, floor } = await besideFloor(engine, tablesOf(rowsOn(engine, setting) * share), setting);
+    return [against(`${title}, ${engine.name}`, ours, "the floor", floor)];
+  };
+}
+
+export const ON_EACH_ENGINE = {
+  async records(engine, setting) {
+    const tables = workload.records("records", rowsOn(engine, setting));
+    const { ours, floor, sets, tenth } = await besideFloor(engine, tables, setting, {
+      sets: () => engine.query(workload.setDifferences(tables)),
+      tenth: await recordsJob(engine, workload.records("records_tenth", rowsOn(engine, setting) / 10)),
+    });
+    assert.equal(sets[0].found, ours[0].found + ours[0].result.mismatched);
+    const job = `records, ${engine.name}`;
+    return [
+      against(job, ours, "the floor", floor, engine.name === "DuckDB" ? 1.6 : 1.8),
+      against(job, ours, "set differences", sets, 0.5),
+      growth(job, ours, tenth),
+    ];
+  },
+
+  async differing(engine, setting) {
+    const tablesOf = (schema, part) =>
+      workload.records(schema, rowsOn(engine, setting) / part, { every: 10, three: true });
+    const { ours, floor, tenth } = await besideFloor(engine, tablesOf("differing", 1), setting, {
+      tenth: await recordsJob(engine, tablesOf("differing_tenth", 10)),
+    });
+    const job = `a tenth differ in three fields, ${engine.name}`;
+    return [against(job, ours, "the floor", floor, 5), growth(job, ours, tenth)];
+  },
+
+  text: shape("a text key", 1 / 2, (rows) => workload.records("text_key", rows, { key: "text" })),
+  composite: shape("a composite key", 1 / 2, (rows) => workload.records("composite_key", rows, { key: "composite" })),
+  wide: shape("300 fields", 1 / 25, (rows) => workload.wide("wide", rows, 300, 1000)),
+  "wide-differing": shape("300 fields, a tenth differ in one", 1 / 25, (rows) =>
+    workload.wide("wide_differing", rows, 300, 10),
+  ),
+
+  async stages(engine, setting) {
+    const job = async (tables) => engine.job(workload.stagesContract(await engine.build(tables)));
+    const tables = workload.sales("sales", rowsOn(engine, setting));
+    const jobs = {
+      all: await job(tables),
+      tenth: await job(workload.sales("sales_tenth", rowsOn(engine, setting) / 10)),
+      empty: await job(workload.sales("no_sales", 0)),
+      finest: () => engine.query(workload.finestGroups(tables)),
+    };
+    const { all, tenth, empty, finest } = await inTurn(jobs, setting.rounds);
+    assert.deepEqual(
+      all[0].result.group_differences.map(({ delta }) => Number(delta)),
+      [0, 1, 2].map(() => finest[0].found),
+    );
+    return [
+      against(`three stages, less an empty run, ${engine.name}`, less(all, empty), "the finest GROUP BY", finest, 1),
+      growth(`three stages, ${engine.name}`, all, tenth),
+    ];
+  },
+
+  async duplicates(engine, { scale, rounds }) {
+    const job = (schema, rows, key) => recordsJob(engine, workload.records(schema, rows * scale, { key }));
+    const jobs = {
+      one: await job("one_key", 200_000, "single"),
+      distinct: await job("distinct_keys", 200_000, "integer"),
+      tenfold: await job("one_key_tenfold", 2_000_000, "single"),
+    };
+    const { one, distinct, tenfold } = await inTurn(jobs, rounds);
+    for (const [{ result }] of [one, tenfold]) assert.equal(result.orphaned, result.rows_a + result.rows_b);
+    const title = `all rows under one key, ${engine.name}`;
+    return [against(title, one, "distinct keys", distinct, 2), growth(title, tenfold, one)];
+  },
+};
