@@ -22,7 +22,8 @@ import { type Runtime, using } from "../run/runtime.js";
 import { findByName } from "../sql/types.js";
 import type { ProjectOptions } from "./options.js";
 import { withStore } from "./stored-runs.js";
-import { resolveWorkspace, type Workspace } from "./workspace.js";
+import { type Resolved, resolveWorkspace } from "./resolve-workspace.js";
+import type { Workspace } from "./workspace.js";
 
 export interface Accepted {
   readonly run: RunRow & { readonly definition: ContractDefinition };
@@ -32,7 +33,7 @@ export interface Accepted {
 /** A contract as the project has it now, with the variables and the time of an earlier run. */
 interface Revived {
   readonly contract: Contract;
-  readonly workspace: Workspace;
+  readonly workspace: Resolved;
 }
 
 export async function revive(
@@ -57,7 +58,7 @@ export async function revive(
   // A part that could not be read, such as a filter, has been left out of the contract.
   if (project.checks.some(({ pruned }) => pruned))
     found.error("invalid-call", `${file} has mistakes.`, "`tieout check` shows them.");
-  if (!found.failed) return { contract, workspace: { ...resolved, selected: [contract] } };
+  if (!found.failed) return { contract, workspace: resolved };
   problems.add(found.all);
   return undefined;
 }

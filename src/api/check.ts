@@ -1,6 +1,3 @@
-import { Problems } from "../diagnostics/diagnostic.js";
-import { bindCheck } from "../model/bind.js";
-import { declaredCatalog } from "../model/declared.js";
 import type { CheckKind } from "../model/definition.js";
 import type { SelectOptions } from "./options.js";
 import { type Report, reporting } from "./report.js";
@@ -21,9 +18,9 @@ export interface ValidatedCheck {
 /** Validates the project. It never connects, and needs no secret. */
 export function check(options: CheckOptions = {}): Promise<Report<ValidatedCheck>> {
   return reporting(options, async (problems) => {
-    const { selected, runtime } = await openWorkspace(options, problems, "compilable");
+    const { selected, declared } = await openWorkspace(options, problems, "compilable");
     const results = selected.map((one) => {
-      const { untyped } = bindCheck(one, declaredCatalog(one, runtime.dbml), new Problems());
+      const { untyped } = declared(one);
       const sources = one.uses.filter(({ source }) => untyped.includes(source.role));
       return { check_name: one.name, kind: one.kind, untyped_sources: sources.map(({ source }) => source.label) };
     });

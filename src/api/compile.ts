@@ -9,12 +9,11 @@ import { FORMAT_VERSION } from "../render/audit.js";
 import { renderAuditFile, renderFile, renderRefusal } from "../render/file.js";
 import { definitionHash, renderOpening } from "../render/life.js";
 import { renderScript } from "../render/script.js";
-import type { Runtime } from "../run/runtime.js";
 import type { SelectOptions } from "./options.js";
 import { OUTPUT_FOLDER } from "./output.js";
 import { type Report, reporting } from "./report.js";
 import { modelFor, scriptFrame, whyNeedsRun } from "./scripts.js";
-import { openWorkspace } from "./workspace.js";
+import { openWorkspace, type Workspace } from "./workspace.js";
 
 export interface CompileOptions extends SelectOptions {
   /** Never connects: a type that the DBML lacks is an error. */
@@ -36,7 +35,8 @@ const SCRIPTS = `${OUTPUT_FOLDER}/compiled`;
 /** Writes a script for each selected check, the audit schema's, and a manifest. */
 export function compile(options: CompileOptions = {}): Promise<Report<CompiledCheck>> {
   return reporting(options, async (problems) => {
-    const { runtime, checks, selected } = await openWorkspace(options, problems, "compilable");
+    const workspace = await openWorkspace(options, problems, "compilable");
+    const { runtime, checks, selected } = workspace;
     const { root, settings } = runtime;
     let session: TargetSession | undefined;
     const connect = async (): Promise<TargetSession> => (session ??= await runtime.openTarget({ readOnly: true }));
@@ -57,7 +57,7 @@ export function compile(options: CompileOptions = {}): Promise<Report<CompiledCh
         runtime.signal.throwIfAborted();
         runtime.progress({ task: "compile", step: check.name, done, total: selected.length, unit: "steps" });
         const fixed = options.asOf !== undefined;
-        const text = await scriptOf(runtime, check, fixed, problems, options.offline ? undefined : connect);
+        const text = await scriptOf(workspace, check, fixed, problems, options.offline ? undefined : connect);
         if (text === undefined) continue;
         const script = `${SCRIPTS}/${check.name}.sql`;
         writeFileSync(join(root, script), text);
@@ -82,16 +82,17 @@ export function compile(options: CompileOptions = {}): Promise<Report<CompiledCh
 }
 
 async function scriptOf(
-  runtime: Runtime,
+  workspace: Workspace,
   check: Check,
   fixed: boolean,
   problems: Problems,
   connect: (() => Promise<TargetSession>) | undefined,
 ): Promise<string | undefined> {
+  const { runtime } = workspace;
   const frame = scriptFrame(runtime, check, fixed);
   const reason = whyNeedsRun(check, fixed);
   if (reason !== undefined) return renderRefusal(frame, check, reason);
-  const model = await modelFor(runtime, frame, check, problems, connect);
+  const model = await modelFor(workspace, frame, check, problems, connect);
   if (!model) return undefined;
   const opening = renderOpening(frame, check, {
     definition: model.definition,

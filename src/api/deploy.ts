@@ -138,7 +138,7 @@ async function proceduresOf(
   for (const check of selected) {
     const frame = scriptFrame(runtime, check, false);
     const model = await modelFor(
-      runtime,
+      workspace,
       frame,
       check,
       problems,

@@ -11,6 +11,7 @@ import { frameOf } from "../render/script.js";
 import { describeInTarget } from "../run/catalog.js";
 import { rulesForScript } from "../run/rules-columns.js";
 import type { Runtime } from "../run/runtime.js";
+import type { Workspace } from "./workspace.js";
 
 /** `fixed` writes the command's time into the script. */
 export function scriptFrame({ settings, now }: Runtime, check: Check, fixed: boolean): Frame {
@@ -31,19 +32,19 @@ export function whyNeedsRun(check: Check, fixed: boolean): string | undefined {
 
 /** Binds a check to the DBML's types, and to the live ones where that lacks any or under `allLive`. Undefined once problems are reported. */
 export async function modelFor(
-  runtime: Runtime,
+  { runtime, declared }: Workspace,
   frame: Frame,
   check: Check,
   problems: Problems,
   connect: (() => Promise<TargetSession>) | undefined,
   allLive = false,
 ): Promise<Model | undefined> {
-  const catalog = new Map(declaredCatalog(check, runtime.dbml));
   const own = new Problems();
-  const offline = bindCheck(check, catalog, own);
+  const offline = declared(check);
   const untyped = check.uses
     .map(({ source }) => source)
     .filter(({ role }) => allLive || offline.untyped.includes(role));
+  const catalog = new Map(untyped.length === 0 ? [] : declaredCatalog(check, runtime.dbml));
   for (const source of untyped) {
     if (!connect) {
       const hint = "Describe it under schema/, as `tieout introspect` does, or compile without --offline.";

@@ -10,7 +10,7 @@ import type { ProjectOptions } from "./options.js";
 import type { Workspace } from "./workspace.js";
 
 /** Opens the audit schema, which must exist, for one piece of work. */
-export function withStore<T>({ runtime }: Workspace, work: (store: Store) => Promise<T>): Promise<T> {
+export function withStore<T>({ runtime }: Pick<Workspace, "runtime">, work: (store: Store) => Promise<T>): Promise<T> {
   return using(runtime.openTarget(), async (session) => {
     const store = await findStore(session, runtime.settings.auditSchema);
     if (store) return work(store);

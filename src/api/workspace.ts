@@ -1,6 +1,7 @@
 // From a folder to resolved checks: what every command does first.
 import { Problems, TieoutError } from "../diagnostics/diagnostic.js";
-import { bindCheck } from "../model/bind.js";
+import { bindCheck, type Model } from "../model/bind.js";
+import type { Binding } from "../model/contract/bind.js";
 import { declaredCatalog } from "../model/declared.js";
 import type { Check } from "../model/resolve.js";
 import { selectChecks, selectsModified } from "../model/select.js";
@@ -12,6 +13,8 @@ export { resolveWorkspace };
 
 export interface Workspace extends Resolved {
   readonly selected: readonly Check[];
+  /** A check held against the DBML's types alone. */
+  readonly declared: (check: Check) => Binding<Model>;
 }
 
 /** How sound the checks must be for a command. */
@@ -37,15 +40,21 @@ export async function openWorkspace(options: SelectOptions, problems: Problems, 
   const workspace = await resolveWorkspace(loaded.project, options, found);
   const modified = selectsModified(options) ? await modifiedChecks(workspace, options, problems) : new Set<string>();
   const selected = selectChecks(workspace.checks, options, modified, demand === "settings" ? problems : found);
+  const bindings = new Map<Check, Binding<Model>>();
+  function declared(check: Check): Binding<Model> {
+    const binding = bindings.get(check) ?? bindCheck(check, declaredCatalog(check, workspace.runtime.dbml), found);
+    bindings.set(check, binding);
+    return binding;
+  }
   if (demand === "compilable") {
     found.add(selected.flatMap((check) => check.unmet));
-    for (const check of workspace.checks) bindCheck(check, declaredCatalog(check, workspace.runtime.dbml), found);
+    workspace.checks.forEach(declared);
   }
   const concernsSettings = ({ file }: { readonly file?: string }): boolean =>
     file === undefined || /^tieout\.ya?ml$/.test(file);
   problems.add(demand === "settings" ? found.all.filter(concernsSettings) : found.all);
   if (problems.failed) throw new TieoutError([]);
-  return { ...workspace, selected };
+  return { ...workspace, selected, declared };
 }
 
 async function modifiedChecks(

@@ -44,7 +44,7 @@ export function parseElements(source: SourceText, problems: Problems): dbml.Elem
   }
 }
 
-export function isElement(node: dbml.SyntaxNode): node is dbml.ElementDeclarationNode {
+function isElement(node: dbml.SyntaxNode): node is dbml.ElementDeclarationNode {
   return node instanceof dbml.ElementDeclarationNode;
 }
 

@@ -1,7 +1,7 @@
 import { BIGINT, BOOLEAN, type ColumnType, decimalOf, DOUBLE, integerOf, TEXT } from "../sql/types.js";
 
 /** A type's name in lower case without its arguments, and those as numbers. */
-export function splitTypeName(declared: string): { readonly name: string; readonly sizes: readonly number[] } {
+function splitTypeName(declared: string): { readonly name: string; readonly sizes: readonly number[] } {
   const sizes = /\(([\d\s,-]+)\)/.exec(declared)?.[1]?.split(",").map(Number) ?? [];
   const name = declared.replace(/\(.*\)/s, " ").replace(/\s+/g, " ");
   return { name: name.trim().toLowerCase(), sizes };

@@ -105,11 +105,10 @@ function complete(binders: Binders, field: Field, columns: BySide<BoundColumn>, 
   const isText = SIDES.some((side) => types[side].kind === "text");
   const chosen = isText ? field.ignore : [];
   const implied = isText && SIDES.some((side) => binders[side].shape?.emptyIsNull) ? ["empty" as const] : [];
-  const definition = {
-    ...defineField({ ...field, tolerance, ignore: chosen }),
+  const definition = Object.assign(defineField({ ...field, tolerance, ignore: chosen }), {
     type_a: spellType(types.a),
     type_b: spellType(types.b),
-  };
+  });
   const { name, master, sensitive } = field;
   return {
     name,

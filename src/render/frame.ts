@@ -41,19 +41,26 @@ export function asOf(frame: Frame): Sql {
     : cast(frame.dialect, frame.dialect.text(frame.asOf), TIMESTAMP);
 }
 
-/** Renders a template, which may also use `audit`, `history`, `run`, `check_name`, `instance` and `as_of`. */
-export function render(frame: Frame, name: string, context: TemplateContext = {}): Sql {
+const contexts = new WeakMap<Frame, TemplateContext>();
+
+function contextOf(frame: Frame): TemplateContext {
   const { dialect, audit, history } = frame;
-  const [check_name, instance] = [dialect.text(frame.checkName), dialect.text(frame.instance)];
-  return template(dialect.name, name, {
+  const context = contexts.get(frame) ?? {
     audit,
     history,
     run: working(frame, "run"),
-    check_name,
-    instance,
+    check_name: dialect.text(frame.checkName),
+    instance: dialect.text(frame.instance),
     as_of: asOf(frame),
-    ...context,
-  });
+  };
+  contexts.set(frame, context);
+  return context;
+}
+
+/** Renders a template, which may also use `audit`, `history`, `run`, `check_name`, `instance` and `as_of`. */
+export function render(frame: Frame, name: string, context: TemplateContext = {}): Sql {
+  // Node 20 takes many times as long to add to a spread object.
+  return template(frame.dialect.name, name, Object.assign({}, contextOf(frame), context));
 }
 
 /** One statement, or none where the engine's template is empty. */

@@ -89,10 +89,19 @@ export function inOrder(frame: Frame, { prepare, begin, body, finish, cleanup }:
 
 /** Creates the dialect's helper functions that these statements call. */
 export function helpersFor(frame: Frame, statements: readonly Pick<Statement, "sql">[]): readonly Statement[] {
+  const { helpers = [] } = frame.dialect;
+  const called = new Set(helpers.length === 0 ? [] : statements.flatMap(callsIn));
   const needed: Statement[] = [];
-  for (const name of frame.dialect.helpers?.toReversed() ?? []) {
-    const isCalled = [...statements, ...needed].some((one) => one.sql.text.includes(`tieout_${name}(`));
-    if (isCalled) needed.unshift(...statement(frame, "", `helpers/${name}`));
+  // A helper may call those before it.
+  for (const name of helpers.toReversed()) {
+    if (!called.has(`tieout_${name}(`)) continue;
+    const created = statement(frame, "", `helpers/${name}`);
+    for (const call of created.flatMap(callsIn)) called.add(call);
+    needed.unshift(...created);
   }
   return needed;
+}
+
+function callsIn({ sql: { text } }: Pick<Statement, "sql">): readonly string[] {
+  return text.match(/tieout_\w+\(/g) ?? [];
 }

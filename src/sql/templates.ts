@@ -11,8 +11,10 @@ export interface TemplateContext {
   readonly [name: string]: TemplateValue;
 }
 
+type Render = (context: TemplateContext) => Sql;
+
 const ROOT = packageFile("templates/sql/");
-const compiled = new Map<string, Handlebars.TemplateDelegate>();
+const compiled = new Map<string, Render>();
 let environment: typeof Handlebars | undefined;
 
 /** Renders `templates/sql/ENGINE/NAME.sql`, or the one under `default/` where the engine has none of its own. */
@@ -24,12 +26,16 @@ export function template(engine: string, name: string, context: TemplateContext 
     render = compile(readFileSync(existsSync(own) ? own : new URL(`default/${name}.sql`, ROOT), "utf8"));
     compiled.set(id, render);
   }
-  return trusted(render(context).trim());
+  return render(context);
 }
 
-function compile(source: string): Handlebars.TemplateDelegate {
+function compile(source: string): Render {
   environment ??= createEnvironment();
-  return environment.template(loadGenerated(source, generateTemplate) as TemplateSpecification);
+  const fill = environment.template(loadGenerated(source, generateTemplate) as TemplateSpecification);
+  const render: Render = (context) => trusted(fill(context).trim());
+  if (/\{\{(?!!)/.test(source)) return render;
+  const fixed = render({});
+  return () => fixed;
 }
 
 export function generateTemplate(source: string): string {

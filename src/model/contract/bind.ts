@@ -111,9 +111,9 @@ function bindRecords(contract: Contract, comparison: Comparison, binders: Binder
     );
   }
   const fields = bound.fields.map((field) => ({
-    ...field,
     folds: bySide((side) => foldOf(side, field.name)?.aggregation),
     amount: isNumber(field) ? amountFor(contract, field.name) : undefined,
+    ...field,
   }));
   return { ...bound, fields, folded: bySide((side) => contract.folds[side] !== undefined) };
 }

@@ -104,9 +104,10 @@ export function isTolerated(gap: Gap | undefined, tolerance: Tolerance | undefin
 
 /** Whether two numbers are further apart than an amount. NULL counts as zero, and NaN or an infinity as over. */
 export function exceeds(dialect: Dialect, values: BySide<Operand>, amount: Decimal | undefined): Sql {
+  if (!amount) return FALSE;
   const gap = gapOf(
     dialect,
     bySide((side) => ({ ...values[side], sql: sql`coalesce(${values[side].sql}, 0)` })),
   );
-  return gap && amount ? sql`(not ${gap.within({ kind: "absolute", bound: amount })})` : FALSE;
+  return gap ? sql`(not ${gap.within({ kind: "absolute", bound: amount })})` : FALSE;
 }

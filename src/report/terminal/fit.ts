@@ -36,7 +36,7 @@ export function keepStart(text: string, width: number): string {
   return width < 1 ? "" : `${take(graphemes(text.slice(0, FAR)), width - 1).join("")}…`;
 }
 
-export function keepEnd(text: string, width: number): string {
+function keepEnd(text: string, width: number): string {
   if (widthOf(text) <= width) return text;
   return width < 1
     ? ""

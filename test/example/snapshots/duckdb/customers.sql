@@ -27,12 +27,12 @@ begin transaction;
 -- Read the SQL that sources hold in the check's zone
 set timezone = 'UTC';
 
--- Text as a JSON string. DuckDB writes some escapes in capitals, which other engines do not.
-create or replace temporary macro tieout_json_string(value) as
-  list_transform([cast(to_json(cast(value as varchar)) as varchar)], lambda s: case
+-- DuckDB writes some of JSON's escapes in capitals, which other engines do not.
+create or replace temporary macro tieout_json_escapes(json_text) as
+  list_transform([json_text], lambda s: case
     when contains(s, '\u00') then list_aggregate(
       list_transform(regexp_extract_all(s, '\\u....|\\.|[^\\]+'), lambda e: if(starts_with(e, '\u'), lower(e), e)), 'string_agg', '')
-    else coalesce(s, 'null')
+    else s
   end)[1];
 drop view if exists temp.main.tieout_source_b;
 drop view if exists temp.main.tieout_source_a;
@@ -98,6 +98,10 @@ from temp.main.tieout_records_b
 group by k1_customer_id
 having count(*) > 1 or k1_customer_id is null;
 
+-- Side b without those keys, so that no row of side a meets more than one
+create or replace temporary view temp.main.tieout_distinct_b as
+select * from temp.main.tieout_records_b as b where not exists (select 1 from temp.main.tieout_repeated_b as repeated where repeated.k1_customer_id = b.k1_customer_id);
+
 -- Pair the records and compare them
 create or replace temporary table temp.main.tieout_findings as
 with changed as (
@@ -112,15 +116,13 @@ with changed as (
       a.k1_customer_id is not null as in_a,
       b.k1_customer_id is not null as in_b
     from temp.main.tieout_records_a as a
-    -- With this side's repeated keys gone, no row of the other meets more than one.
-    full join (
-      select * from temp.main.tieout_records_b as b where not exists (select 1 from temp.main.tieout_repeated_b as repeated where repeated.k1_customer_id = b.k1_customer_id)
-    ) as b on a.k1_customer_id = b.k1_customer_id
-    where a.k1_customer_id is null or b.k1_customer_id is null
+    full join temp.main.tieout_distinct_b as b on a.k1_customer_id = b.k1_customer_id
+    where 1 = case when a.k1_customer_id is null or b.k1_customer_id is null
       or case when a1_name = b1_name then false else (lower(translate(a1_name, 'İΣς', 'iσσ')) is distinct from lower(translate(b1_name, 'İΣς', 'iσσ'))) end
       or (a2_email is distinct from b2_email)
       or (a3_region is distinct from b3_region)
       or (a4_credit_limit is distinct from b4_credit_limit)
+    then 1 end
   ) as joined
   where not (k1_customer_id is null) and not exists (select 1 from temp.main.tieout_repeated_b as repeated where repeated.k1_customer_id = joined.k1_customer_id)
 )
@@ -133,8 +135,8 @@ from (
   select
     k1_customer_id as record_key,
     'a' as source, 'missing_partner' as reason, 1 as row_count,
-    concat('{', '"name":', tieout_json_string(a1_name), ',', '"email":', tieout_json_string(a2_email), ',', '"region":', tieout_json_string(a3_region), ',', '"credit_limit":', tieout_json_string(cast(a4_credit_limit as varchar)), '}') as record,
-    concat('{', '"credit_limit":', tieout_json_string(case when cast(a4_credit_limit as varchar) like '%.%' then rtrim(rtrim(cast(a4_credit_limit as varchar), '0'), '.') else cast(a4_credit_limit as varchar) end), ',', '"email":', tieout_json_string(a2_email), ',', '"name":', tieout_json_string(a1_name), ',', '"region":', tieout_json_string(a3_region), '}') as content,
+    tieout_json_escapes(concat('{', '"name":', coalesce(cast(to_json(cast(a1_name as varchar)) as varchar), 'null'), ',', '"email":', coalesce(cast(to_json(cast(a2_email as varchar)) as varchar), 'null'), ',', '"region":', coalesce(cast(to_json(cast(a3_region as varchar)) as varchar), 'null'), ',', '"credit_limit":', coalesce(cast(to_json(cast(cast(a4_credit_limit as varchar) as varchar)) as varchar), 'null'), '}')) as record,
+    tieout_json_escapes(concat('{', '"credit_limit":', coalesce(cast(to_json(cast(case when cast(a4_credit_limit as varchar) like '%.%' then rtrim(rtrim(cast(a4_credit_limit as varchar), '0'), '.') else cast(a4_credit_limit as varchar) end as varchar)) as varchar), 'null'), ',', '"email":', coalesce(cast(to_json(cast(a2_email as varchar)) as varchar), 'null'), ',', '"name":', coalesce(cast(to_json(cast(a1_name as varchar)) as varchar), 'null'), ',', '"region":', coalesce(cast(to_json(cast(a3_region as varchar)) as varchar), 'null'), '}')) as content,
     false as pending,
     false as large
   from changed
@@ -143,8 +145,8 @@ from (
   select
     k1_customer_id as record_key,
     'b' as source, 'missing_partner' as reason, 1 as row_count,
-    concat('{', '"name":', tieout_json_string(b1_name), ',', '"email":', tieout_json_string(b2_email), ',', '"region":', tieout_json_string(b3_region), ',', '"credit_limit":', tieout_json_string(cast(b4_credit_limit as varchar)), '}') as record,
-    concat('{', '"credit_limit":', tieout_json_string(case when cast(b4_credit_limit as varchar) like '%.%' then rtrim(rtrim(cast(b4_credit_limit as varchar), '0'), '.') else cast(b4_credit_limit as varchar) end), ',', '"email":', tieout_json_string(b2_email), ',', '"name":', tieout_json_string(b1_name), ',', '"region":', tieout_json_string(b3_region), '}') as content,
+    tieout_json_escapes(concat('{', '"name":', coalesce(cast(to_json(cast(b1_name as varchar)) as varchar), 'null'), ',', '"email":', coalesce(cast(to_json(cast(b2_email as varchar)) as varchar), 'null'), ',', '"region":', coalesce(cast(to_json(cast(b3_region as varchar)) as varchar), 'null'), ',', '"credit_limit":', coalesce(cast(to_json(cast(cast(b4_credit_limit as varchar) as varchar)) as varchar), 'null'), '}')) as record,
+    tieout_json_escapes(concat('{', '"credit_limit":', coalesce(cast(to_json(cast(case when cast(b4_credit_limit as varchar) like '%.%' then rtrim(rtrim(cast(b4_credit_limit as varchar), '0'), '.') else cast(b4_credit_limit as varchar) end as varchar)) as varchar), 'null'), ',', '"email":', coalesce(cast(to_json(cast(b2_email as varchar)) as varchar), 'null'), ',', '"name":', coalesce(cast(to_json(cast(b1_name as varchar)) as varchar), 'null'), ',', '"region":', coalesce(cast(to_json(cast(b3_region as varchar)) as varchar), 'null'), '}')) as content,
     false as pending,
     false as large
   from changed
@@ -425,6 +427,7 @@ drop table if exists temp.main.tieout_repeated;
 drop table if exists temp.main.tieout_doubt;
 drop table if exists temp.main.tieout_sizes;
 drop table if exists temp.main.tieout_findings;
+drop view if exists temp.main.tieout_distinct_b;
 drop table if exists temp.main.tieout_repeated_b;
 drop view if exists temp.main.tieout_records_b;
 drop view if exists temp.main.tieout_records_a;

@@ -27,12 +27,12 @@ begin transaction;
 -- Read the SQL that sources hold in the check's zone
 set timezone = 'UTC';
 
--- Text as a JSON string. DuckDB writes some escapes in capitals, which other engines do not.
-create or replace temporary macro tieout_json_string(value) as
-  list_transform([cast(to_json(cast(value as varchar)) as varchar)], lambda s: case
+-- DuckDB writes some of JSON's escapes in capitals, which other engines do not.
+create or replace temporary macro tieout_json_escapes(json_text) as
+  list_transform([json_text], lambda s: case
     when contains(s, '\u00') then list_aggregate(
       list_transform(regexp_extract_all(s, '\\u....|\\.|[^\\]+'), lambda e: if(starts_with(e, '\u'), lower(e), e)), 'string_agg', '')
-    else coalesce(s, 'null')
+    else s
   end)[1];
 drop view if exists temp.main.tieout_source_4;
 drop view if exists temp.main.tieout_source_3;
@@ -110,7 +110,7 @@ select
 from (select count(offence) as total_mismatches, max(left_value) as left_value, max(right_value) as right_value from temp.main.tieout_rule_1) as counted
 cross join (
   select '[' || coalesce(string_agg(shown, ',' order by offence), '') || ']' as samples
-  from (select offence, concat('{', '"left_value":', tieout_json_string(left_value), ',', '"right_value":', tieout_json_string(right_value), '}') as shown from temp.main.tieout_rule_1 where offence <= 10) as first_rows
+  from (select offence, tieout_json_escapes(concat('{', '"left_value":', coalesce(cast(to_json(cast(left_value as varchar)) as varchar), 'null'), ',', '"right_value":', coalesce(cast(to_json(cast(right_value as varchar)) as varchar), 'null'), '}')) as shown from temp.main.tieout_rule_1 where offence <= 10) as first_rows
 ) as listed;
 
 -- Rule accounts_are_known
@@ -138,7 +138,7 @@ select
 from (select count(offence) as total_mismatches, cast(null as text) as left_value, cast(null as text) as right_value from temp.main.tieout_rule_2) as counted
 cross join (
   select '[' || coalesce(string_agg(shown, ',' order by offence), '') || ']' as samples
-  from (select offence, concat('{', '"reconcile_key":', tieout_json_string(nullif(c1_reconcile_key, '')), ',', '"amount":', tieout_json_string(cast(c2_amount as varchar)), '}') as shown from temp.main.tieout_rule_2 where offence <= 10) as first_rows
+  from (select offence, tieout_json_escapes(concat('{', '"reconcile_key":', coalesce(cast(to_json(cast(nullif(c1_reconcile_key, '') as varchar)) as varchar), 'null'), ',', '"amount":', coalesce(cast(to_json(cast(cast(c2_amount as varchar) as varchar)) as varchar), 'null'), '}')) as shown from temp.main.tieout_rule_2 where offence <= 10) as first_rows
 ) as listed;
 
 -- Work out the status

@@ -27,12 +27,12 @@ begin transaction;
 -- Read the SQL that sources hold in the check's zone
 set timezone = 'UTC';
 
--- Text as a JSON string. DuckDB writes some escapes in capitals, which other engines do not.
-create or replace temporary macro tieout_json_string(value) as
-  list_transform([cast(to_json(cast(value as varchar)) as varchar)], lambda s: case
+-- DuckDB writes some of JSON's escapes in capitals, which other engines do not.
+create or replace temporary macro tieout_json_escapes(json_text) as
+  list_transform([json_text], lambda s: case
     when contains(s, '\u00') then list_aggregate(
       list_transform(regexp_extract_all(s, '\\u....|\\.|[^\\]+'), lambda e: if(starts_with(e, '\u'), lower(e), e)), 'string_agg', '')
-    else coalesce(s, 'null')
+    else s
   end)[1];
 drop view if exists temp.main.tieout_source_b;
 drop view if exists temp.main.tieout_source_a;
@@ -87,6 +87,10 @@ from temp.main.tieout_records_b
 group by k1_invoice_id
 having count(*) > 1 or k1_invoice_id is null;
 
+-- Side b without those keys, so that no row of side a meets more than one
+create or replace temporary view temp.main.tieout_distinct_b as
+select * from temp.main.tieout_records_b as b where not exists (select 1 from temp.main.tieout_repeated_b as repeated where repeated.k1_invoice_id = b.k1_invoice_id);
+
 -- Pair the records and compare them
 create or replace temporary table temp.main.tieout_findings as
 with changed as (
@@ -99,13 +103,11 @@ with changed as (
       a.k1_invoice_id is not null as in_a,
       b.k1_invoice_id is not null as in_b
     from temp.main.tieout_records_a as a
-    -- With this side's repeated keys gone, no row of the other meets more than one.
-    full join (
-      select * from temp.main.tieout_records_b as b where not exists (select 1 from temp.main.tieout_repeated_b as repeated where repeated.k1_invoice_id = b.k1_invoice_id)
-    ) as b on a.k1_invoice_id = b.k1_invoice_id
-    where a.k1_invoice_id is null or b.k1_invoice_id is null
+    full join temp.main.tieout_distinct_b as b on a.k1_invoice_id = b.k1_invoice_id
+    where 1 = case when a.k1_invoice_id is null or b.k1_invoice_id is null
       or (a1_amount is distinct from b1_amount)
       or (a2_paid_on is distinct from b2_paid_on)
+    then 1 end
   ) as joined
   where not (k1_invoice_id is null) and not exists (select 1 from temp.main.tieout_repeated_b as repeated where repeated.k1_invoice_id = joined.k1_invoice_id)
 )
@@ -118,8 +120,8 @@ from (
   select
     k1_invoice_id as record_key,
     'a' as source, 'missing_partner' as reason, 1 as row_count,
-    concat('{', '"amount":', tieout_json_string(cast(a1_amount as varchar)), ',', '"paid_on":', tieout_json_string(cast(a2_paid_on as varchar)), '}') as record,
-    concat('{', '"amount":', tieout_json_string(case when cast(a1_amount as varchar) like '%.%' then rtrim(rtrim(cast(a1_amount as varchar), '0'), '.') else cast(a1_amount as varchar) end), ',', '"paid_on":', tieout_json_string(cast(a2_paid_on as varchar)), '}') as content,
+    tieout_json_escapes(concat('{', '"amount":', coalesce(cast(to_json(cast(cast(a1_amount as varchar) as varchar)) as varchar), 'null'), ',', '"paid_on":', coalesce(cast(to_json(cast(cast(a2_paid_on as varchar) as varchar)) as varchar), 'null'), '}')) as record,
+    tieout_json_escapes(concat('{', '"amount":', coalesce(cast(to_json(cast(case when cast(a1_amount as varchar) like '%.%' then rtrim(rtrim(cast(a1_amount as varchar), '0'), '.') else cast(a1_amount as varchar) end as varchar)) as varchar), 'null'), ',', '"paid_on":', coalesce(cast(to_json(cast(cast(a2_paid_on as varchar) as varchar)) as varchar), 'null'), '}')) as content,
     false as pending,
     false as large
   from changed
@@ -128,8 +130,8 @@ from (
   select
     k1_invoice_id as record_key,
     'b' as source, 'missing_partner' as reason, 1 as row_count,
-    concat('{', '"amount":', tieout_json_string(cast(b1_amount as varchar)), ',', '"paid_on":', tieout_json_string(cast(b2_paid_on as varchar)), '}') as record,
-    concat('{', '"amount":', tieout_json_string(case when cast(b1_amount as varchar) like '%.%' then rtrim(rtrim(cast(b1_amount as varchar), '0'), '.') else cast(b1_amount as varchar) end), ',', '"paid_on":', tieout_json_string(cast(b2_paid_on as varchar)), '}') as content,
+    tieout_json_escapes(concat('{', '"amount":', coalesce(cast(to_json(cast(cast(b1_amount as varchar) as varchar)) as varchar), 'null'), ',', '"paid_on":', coalesce(cast(to_json(cast(cast(b2_paid_on as varchar) as varchar)) as varchar), 'null'), '}')) as record,
+    tieout_json_escapes(concat('{', '"amount":', coalesce(cast(to_json(cast(case when cast(b1_amount as varchar) like '%.%' then rtrim(rtrim(cast(b1_amount as varchar), '0'), '.') else cast(b1_amount as varchar) end as varchar)) as varchar), 'null'), ',', '"paid_on":', coalesce(cast(to_json(cast(cast(b2_paid_on as varchar) as varchar)) as varchar), 'null'), '}')) as content,
     false as pending,
     false as large
   from changed
@@ -399,6 +401,7 @@ drop table if exists temp.main.tieout_repeated;
 drop table if exists temp.main.tieout_doubt;
 drop table if exists temp.main.tieout_sizes;
 drop table if exists temp.main.tieout_findings;
+drop view if exists temp.main.tieout_distinct_b;
 drop table if exists temp.main.tieout_repeated_b;
 drop view if exists temp.main.tieout_records_b;
 drop table if exists temp.main.tieout_records_a;

@@ -81,12 +81,12 @@ create or replace temporary macro tieout_times(a, b) as
       lambda total, part: total + part) as varchar),
     tieout_scale(f.a) + tieout_scale(f.b)))[1];
 
--- Text as a JSON string. DuckDB writes some escapes in capitals, which other engines do not.
-create or replace temporary macro tieout_json_string(value) as
-  list_transform([cast(to_json(cast(value as varchar)) as varchar)], lambda s: case
+-- DuckDB writes some of JSON's escapes in capitals, which other engines do not.
+create or replace temporary macro tieout_json_escapes(json_text) as
+  list_transform([json_text], lambda s: case
     when contains(s, '\u00') then list_aggregate(
       list_transform(regexp_extract_all(s, '\\u....|\\.|[^\\]+'), lambda e: if(starts_with(e, '\u'), lower(e), e)), 'string_agg', '')
-    else coalesce(s, 'null')
+    else s
   end)[1];
 drop view if exists temp.main.tieout_source_b;
 drop view if exists temp.main.tieout_source_a;
@@ -143,7 +143,7 @@ groups_0 as (
 select
   0 as stage,
   cast(null as bigint) as groups_compared,
-  concat('[', ']') as group_key,
+  tieout_json_escapes(concat('[', ']')) as group_key,
   measure,
   measure_position,
   case
@@ -220,7 +220,11 @@ groups_1 as (
       null as b1_revenue,
       null as b2_invoices,
       'a' as side
-    from (select nullif(c2_region, '') as d1_region, side_rows.* from temp.main.tieout_source_a as side_rows where getvariable('tieout_failed_0')) as chosen
+    from (select nullif(c2_region, '') as d1_region, side_rows.* from (
+  select *
+  from (select side_rows.* from temp.main.tieout_source_a as side_rows) as grouped
+  where getvariable('tieout_failed_0')
+) as side_rows where true) as chosen
     group by d1_region
     union all
     select
@@ -230,7 +234,11 @@ groups_1 as (
       sum(c1_amount) as b1_revenue,
       count(*) as b2_invoices,
       'b' as side
-    from (select nullif(c2_region, '') as d1_region, side_rows.* from temp.main.tieout_source_b as side_rows where getvariable('tieout_failed_0')) as chosen
+    from (select nullif(c2_region, '') as d1_region, side_rows.* from (
+  select *
+  from (select side_rows.* from temp.main.tieout_source_b as side_rows) as grouped
+  where getvariable('tieout_failed_0')
+) as side_rows where true) as chosen
     group by d1_region
   ) as both_sides
   group by d1_region
@@ -239,7 +247,7 @@ select
   d1_region,
   1 as stage,
   cast(null as bigint) as groups_compared,
-  concat('[', tieout_json_string(d1_region), ']') as group_key,
+  tieout_json_escapes(concat('[', coalesce(cast(to_json(cast(d1_region as varchar)) as varchar), 'null'), ']')) as group_key,
   measure,
   measure_position,
   case
@@ -319,7 +327,11 @@ groups_2 as (
       null as b1_revenue,
       null as b2_invoices,
       'a' as side
-    from (select nullif(c2_region, '') as d1_region, nullif(c3_product, '') as d2_product, side_rows.* from temp.main.tieout_source_a as side_rows where (getvariable('tieout_failed_1') and exists (select 1 from temp.main.tieout_failed_1 as failed where failed.d1_region is not distinct from nullif(c2_region, '')))) as chosen
+    from (select nullif(c2_region, '') as d1_region, nullif(c3_product, '') as d2_product, side_rows.* from (
+  select *
+  from (select nullif(c2_region, '') as in_d1_region, side_rows.* from temp.main.tieout_source_a as side_rows) as grouped
+  where getvariable('tieout_failed_1') and exists (select 1 from temp.main.tieout_failed_1 as failed where failed.d1_region is not distinct from grouped.in_d1_region)
+) as side_rows where true) as chosen
     group by d1_region, d2_product
     union all
     select
@@ -330,7 +342,11 @@ groups_2 as (
       sum(c1_amount) as b1_revenue,
       count(*) as b2_invoices,
       'b' as side
-    from (select nullif(c2_region, '') as d1_region, nullif(c3_product, '') as d2_product, side_rows.* from temp.main.tieout_source_b as side_rows where (getvariable('tieout_failed_1') and exists (select 1 from temp.main.tieout_failed_1 as failed where failed.d1_region is not distinct from nullif(c2_region, '')))) as chosen
+    from (select nullif(c2_region, '') as d1_region, nullif(c3_product, '') as d2_product, side_rows.* from (
+  select *
+  from (select nullif(c2_region, '') as in_d1_region, side_rows.* from temp.main.tieout_source_b as side_rows) as grouped
+  where getvariable('tieout_failed_1') and exists (select 1 from temp.main.tieout_failed_1 as failed where failed.d1_region is not distinct from grouped.in_d1_region)
+) as side_rows where true) as chosen
     group by d1_region, d2_product
   ) as both_sides
   group by d1_region, d2_product
@@ -340,7 +356,7 @@ select
   d2_product,
   2 as stage,
   cast(null as bigint) as groups_compared,
-  concat('[', tieout_json_string(d1_region), ',', tieout_json_string(d2_product), ']') as group_key,
+  tieout_json_escapes(concat('[', coalesce(cast(to_json(cast(d1_region as varchar)) as varchar), 'null'), ',', coalesce(cast(to_json(cast(d2_product as varchar)) as varchar), 'null'), ']')) as group_key,
   measure,
   measure_position,
   case

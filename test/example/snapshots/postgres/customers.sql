@@ -141,6 +141,18 @@ having count(*) > 1 or k1_customer_id is null;
 analyze pg_temp.tieout_repeated_b;
 set local enable_hashagg = default;
 
+-- Side b without those keys, so that no row of side a meets more than one
+create temporary view pg_temp.tieout_distinct_b as
+select * from pg_temp.tieout_records_b as b where not exists (select 1 from pg_temp.tieout_repeated_b as repeated where repeated.k1_customer_id = b.k1_customer_id);
+
+do $simplify$
+begin
+  if not exists (select 1 from pg_temp.tieout_repeated_b) then
+    create or replace temporary view pg_temp.tieout_distinct_b as select * from pg_temp.tieout_records_b;
+  end if;
+end
+$simplify$;
+
 -- Pair the records and compare them
 create temporary table pg_temp.tieout_findings as
 with changed as (
@@ -155,15 +167,13 @@ with changed as (
       a.k1_customer_id is not null as in_a,
       b.k1_customer_id is not null as in_b
     from pg_temp.tieout_records_a as a
-    -- With this side's repeated keys gone, no row of the other meets more than one.
-    full join (
-      select * from pg_temp.tieout_records_b as b where not exists (select 1 from pg_temp.tieout_repeated_b as repeated where repeated.k1_customer_id = b.k1_customer_id)
-    ) as b on a.k1_customer_id = b.k1_customer_id
-    where a.k1_customer_id is null or b.k1_customer_id is null
+    full join pg_temp.tieout_distinct_b as b on a.k1_customer_id = b.k1_customer_id
+    where 1 = case when a.k1_customer_id is null or b.k1_customer_id is null
       or case when a1_name = b1_name then false else ((lower(translate(a1_name, 'İΣς', 'iσσ') collate "und-x-icu") collate "C") is distinct from (lower(translate(b1_name, 'İΣς', 'iσσ') collate "und-x-icu") collate "C")) end
       or (a2_email is distinct from b2_email)
       or (a3_region is distinct from b3_region)
       or (a4_credit_limit is distinct from b4_credit_limit)
+    then 1 end
   ) as joined
   where not (k1_customer_id is null) and not exists (select 1 from pg_temp.tieout_repeated_b as repeated where repeated.k1_customer_id = joined.k1_customer_id)
 )
@@ -222,19 +232,23 @@ select
   case field_position when 0 then false
     else false
   end as large
-from changed
-cross join (values
+from (
+  select changed.*, unnest(array_positions(array[
+    case when a1_name = b1_name then false else ((lower(translate(a1_name, 'İΣς', 'iσσ') collate "und-x-icu") collate "C") is distinct from (lower(translate(b1_name, 'İΣς', 'iσσ') collate "und-x-icu") collate "C")) end,
+    (a2_email is distinct from b2_email),
+    (a3_region is distinct from b3_region),
+    (a4_credit_limit is distinct from b4_credit_limit)
+  ], true)) as differing_position
+  from changed
+  where in_a and in_b
+) as changed
+join (values
   (1, 'name', 'a', false, false),
   (2, 'email', 'a', false, false),
   (3, 'region', 'a', false, false),
   (4, 'credit_limit', 'a', true, true)
-) as fields (field_position, field, master, scaled_a, scaled_b)
-where in_a and in_b and case field_position
-  when 1 then case when a1_name = b1_name then false else ((lower(translate(a1_name, 'İΣς', 'iσσ') collate "und-x-icu") collate "C") is distinct from (lower(translate(b1_name, 'İΣς', 'iσσ') collate "und-x-icu") collate "C")) end
-  when 2 then (a2_email is distinct from b2_email)
-  when 3 then (a3_region is distinct from b3_region)
-  when 4 then (a4_credit_limit is distinct from b4_credit_limit)
-end
+) as fields (field_position, field, master, scaled_a, scaled_b) on field_position = differing_position
+offset 0
 ) as differing;
 analyze pg_temp.tieout_findings;
 
@@ -301,6 +315,7 @@ from (
 cross join (values ('a'), ('b')) as sides (source)
 where case sides.source when 'a' then rows_a else rows_b end > 0;
 analyze pg_temp.tieout_repeats;
+set local enable_nestloop = off;
 
 -- Apply earlier decisions to the differences
 create temporary view pg_temp.tieout_differences as
@@ -489,6 +504,7 @@ drop table if exists pg_temp.tieout_repeated;
 drop table if exists pg_temp.tieout_doubt;
 drop table if exists pg_temp.tieout_sizes;
 drop table if exists pg_temp.tieout_findings;
+drop view if exists pg_temp.tieout_distinct_b;
 drop table if exists pg_temp.tieout_repeated_b;
 drop view if exists pg_temp.tieout_records_b;
 drop view if exists pg_temp.tieout_records_a;

@@ -131,6 +131,18 @@ having count(*) > 1 or k1_invoice_id is null;
 analyze pg_temp.tieout_repeated_b;
 set local enable_hashagg = default;
 
+-- Side b without those keys, so that no row of side a meets more than one
+create temporary view pg_temp.tieout_distinct_b as
+select * from pg_temp.tieout_records_b as b where not exists (select 1 from pg_temp.tieout_repeated_b as repeated where repeated.k1_invoice_id = b.k1_invoice_id);
+
+do $simplify$
+begin
+  if not exists (select 1 from pg_temp.tieout_repeated_b) then
+    create or replace temporary view pg_temp.tieout_distinct_b as select * from pg_temp.tieout_records_b;
+  end if;
+end
+$simplify$;
+
 -- Pair the records and compare them
 create temporary table pg_temp.tieout_findings as
 with changed as (
@@ -143,13 +155,11 @@ with changed as (
       a.k1_invoice_id is not null as in_a,
       b.k1_invoice_id is not null as in_b
     from pg_temp.tieout_records_a as a
-    -- With this side's repeated keys gone, no row of the other meets more than one.
-    full join (
-      select * from pg_temp.tieout_records_b as b where not exists (select 1 from pg_temp.tieout_repeated_b as repeated where repeated.k1_invoice_id = b.k1_invoice_id)
-    ) as b on a.k1_invoice_id = b.k1_invoice_id
-    where a.k1_invoice_id is null or b.k1_invoice_id is null
+    full join pg_temp.tieout_distinct_b as b on a.k1_invoice_id = b.k1_invoice_id
+    where 1 = case when a.k1_invoice_id is null or b.k1_invoice_id is null
       or (a1_amount is distinct from b1_amount)
       or (a2_paid_on is distinct from b2_paid_on)
+    then 1 end
   ) as joined
   where not (k1_invoice_id is null) and not exists (select 1 from pg_temp.tieout_repeated_b as repeated where repeated.k1_invoice_id = joined.k1_invoice_id)
 )
@@ -205,15 +215,19 @@ select
   case field_position when 0 then false
     else false
   end as large
-from changed
-cross join (values
+from (
+  select changed.*, unnest(array_positions(array[
+    (a1_amount is distinct from b1_amount),
+    (a2_paid_on is distinct from b2_paid_on)
+  ], true)) as differing_position
+  from changed
+  where in_a and in_b
+) as changed
+join (values
   (1, 'amount', 'a', true, true),
   (2, 'paid_on', 'a', false, false)
-) as fields (field_position, field, master, scaled_a, scaled_b)
-where in_a and in_b and case field_position
-  when 1 then (a1_amount is distinct from b1_amount)
-  when 2 then (a2_paid_on is distinct from b2_paid_on)
-end
+) as fields (field_position, field, master, scaled_a, scaled_b) on field_position = differing_position
+offset 0
 ) as differing;
 analyze pg_temp.tieout_findings;
 
@@ -280,6 +294,7 @@ from (
 cross join (values ('a'), ('b')) as sides (source)
 where case sides.source when 'a' then rows_a else rows_b end > 0;
 analyze pg_temp.tieout_repeats;
+set local enable_nestloop = off;
 
 -- Apply earlier decisions to the differences
 create temporary view pg_temp.tieout_differences as
@@ -464,6 +479,7 @@ drop table if exists pg_temp.tieout_repeated;
 drop table if exists pg_temp.tieout_doubt;
 drop table if exists pg_temp.tieout_sizes;
 drop table if exists pg_temp.tieout_findings;
+drop view if exists pg_temp.tieout_distinct_b;
 drop table if exists pg_temp.tieout_repeated_b;
 drop view if exists pg_temp.tieout_records_b;
 drop table if exists pg_temp.tieout_records_a;

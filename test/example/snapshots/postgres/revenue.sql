@@ -206,7 +206,11 @@ groups_1 as (
       null as b1_revenue,
       null as b2_invoices,
       'a' as side
-    from (select nullif(c2_region, '') as d1_region, side_rows.* from pg_temp.tieout_source_a as side_rows where exists (select 1 from pg_temp.tieout_failed_0)) as chosen
+    from (select nullif(c2_region, '') as d1_region, side_rows.* from (
+  select *
+  from (select side_rows.* from pg_temp.tieout_source_a as side_rows) as grouped
+  where exists (select 1 from pg_temp.tieout_failed_0)
+) as side_rows where true) as chosen
     group by d1_region
     union all
     select
@@ -216,7 +220,11 @@ groups_1 as (
       sum(c1_amount) as b1_revenue,
       count(*) as b2_invoices,
       'b' as side
-    from (select nullif(c2_region, '') as d1_region, side_rows.* from pg_temp.tieout_source_b as side_rows where exists (select 1 from pg_temp.tieout_failed_0)) as chosen
+    from (select nullif(c2_region, '') as d1_region, side_rows.* from (
+  select *
+  from (select side_rows.* from pg_temp.tieout_source_b as side_rows) as grouped
+  where exists (select 1 from pg_temp.tieout_failed_0)
+) as side_rows where true) as chosen
     group by d1_region
   ) as both_sides
   group by d1_region
@@ -305,7 +313,11 @@ groups_2 as (
       null as b1_revenue,
       null as b2_invoices,
       'a' as side
-    from (select nullif(c2_region, '') as d1_region, nullif(c3_product, '') as d2_product, side_rows.* from pg_temp.tieout_source_a as side_rows where (exists (select 1 from pg_temp.tieout_failed_1) and exists (select 1 from pg_temp.tieout_failed_1 as failed where coalesce(failed.d1_region, '0') = coalesce(nullif(c2_region, ''), '0') and (failed.d1_region is null) = (nullif(c2_region, '') is null)))) as chosen
+    from (select nullif(c2_region, '') as d1_region, nullif(c3_product, '') as d2_product, side_rows.* from (
+  select *
+  from (select nullif(c2_region, '') as in_d1_region, side_rows.* from pg_temp.tieout_source_a as side_rows) as grouped
+  where exists (select 1 from pg_temp.tieout_failed_1) and exists (select 1 from pg_temp.tieout_failed_1 as failed where coalesce(failed.d1_region, '0') = coalesce(grouped.in_d1_region, '0') and (failed.d1_region is null) = (grouped.in_d1_region is null))
+) as side_rows where true) as chosen
     group by d1_region, d2_product
     union all
     select
@@ -316,7 +328,11 @@ groups_2 as (
       sum(c1_amount) as b1_revenue,
       count(*) as b2_invoices,
       'b' as side
-    from (select nullif(c2_region, '') as d1_region, nullif(c3_product, '') as d2_product, side_rows.* from pg_temp.tieout_source_b as side_rows where (exists (select 1 from pg_temp.tieout_failed_1) and exists (select 1 from pg_temp.tieout_failed_1 as failed where coalesce(failed.d1_region, '0') = coalesce(nullif(c2_region, ''), '0') and (failed.d1_region is null) = (nullif(c2_region, '') is null)))) as chosen
+    from (select nullif(c2_region, '') as d1_region, nullif(c3_product, '') as d2_product, side_rows.* from (
+  select *
+  from (select nullif(c2_region, '') as in_d1_region, side_rows.* from pg_temp.tieout_source_b as side_rows) as grouped
+  where exists (select 1 from pg_temp.tieout_failed_1) and exists (select 1 from pg_temp.tieout_failed_1 as failed where coalesce(failed.d1_region, '0') = coalesce(grouped.in_d1_region, '0') and (failed.d1_region is null) = (grouped.in_d1_region is null))
+) as side_rows where true) as chosen
     group by d1_region, d2_product
   ) as both_sides
   group by d1_region, d2_product

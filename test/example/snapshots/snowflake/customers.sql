@@ -87,6 +87,10 @@ from "TIEOUT:TIEOUT_RECORDS_B"
 group by k1_customer_id
 having count(*) > 1 or k1_customer_id is null;
 
+-- Side b without those keys, so that no row of side a meets more than one
+create or replace temporary view "TIEOUT:TIEOUT_DISTINCT_B" as
+select * from "TIEOUT:TIEOUT_RECORDS_B" as b where not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_customer_id = b.k1_customer_id);
+
 -- Pair the records and compare them
 create or replace temporary table "TIEOUT:TIEOUT_FINDINGS" default_ddl_collation = '' as
 with changed as (
@@ -101,15 +105,13 @@ with changed as (
       a.k1_customer_id is not null as in_a,
       b.k1_customer_id is not null as in_b
     from "TIEOUT:TIEOUT_RECORDS_A" as a
-    -- With this side's repeated keys gone, no row of the other meets more than one.
-    full join (
-      select * from "TIEOUT:TIEOUT_RECORDS_B" as b where not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_customer_id = b.k1_customer_id)
-    ) as b on a.k1_customer_id = b.k1_customer_id
-    where a.k1_customer_id is null or b.k1_customer_id is null
+    full join "TIEOUT:TIEOUT_DISTINCT_B" as b on a.k1_customer_id = b.k1_customer_id
+    where 1 = case when a.k1_customer_id is null or b.k1_customer_id is null
       or case when a1_name = b1_name then false else (lower(translate(a1_name, 'İΣς', 'iσσ')) is distinct from lower(translate(b1_name, 'İΣς', 'iσσ'))) end
       or (a2_email is distinct from b2_email)
       or (a3_region is distinct from b3_region)
       or (a4_credit_limit is distinct from b4_credit_limit)
+    then 1 end
   ) as joined
   where not (k1_customer_id is null) and not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_customer_id = joined.k1_customer_id)
 )
@@ -412,6 +414,7 @@ drop table if exists "TIEOUT:TIEOUT_REPEATED";
 drop table if exists "TIEOUT:TIEOUT_DOUBT";
 drop table if exists "TIEOUT:TIEOUT_SIZES";
 drop table if exists "TIEOUT:TIEOUT_FINDINGS";
+drop view if exists "TIEOUT:TIEOUT_DISTINCT_B";
 drop table if exists "TIEOUT:TIEOUT_REPEATED_B";
 drop table if exists "TIEOUT:TIEOUT_RECORDS_B";
 drop table if exists "TIEOUT:TIEOUT_RECORDS_A";

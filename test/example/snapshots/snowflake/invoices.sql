@@ -74,6 +74,10 @@ from "TIEOUT:TIEOUT_RECORDS_B"
 group by k1_invoice_id
 having count(*) > 1 or k1_invoice_id is null;
 
+-- Side b without those keys, so that no row of side a meets more than one
+create or replace temporary view "TIEOUT:TIEOUT_DISTINCT_B" as
+select * from "TIEOUT:TIEOUT_RECORDS_B" as b where not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_invoice_id = b.k1_invoice_id);
+
 -- Pair the records and compare them
 create or replace temporary table "TIEOUT:TIEOUT_FINDINGS" default_ddl_collation = '' as
 with changed as (
@@ -88,15 +92,13 @@ with changed as (
       a.k1_invoice_id is not null as in_a,
       b.k1_invoice_id is not null as in_b
     from "TIEOUT:TIEOUT_RECORDS_A" as a
-    -- With this side's repeated keys gone, no row of the other meets more than one.
-    full join (
-      select * from "TIEOUT:TIEOUT_RECORDS_B" as b where not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_invoice_id = b.k1_invoice_id)
-    ) as b on a.k1_invoice_id = b.k1_invoice_id
-    where a.k1_invoice_id is null or b.k1_invoice_id is null
+    full join "TIEOUT:TIEOUT_DISTINCT_B" as b on a.k1_invoice_id = b.k1_invoice_id
+    where 1 = case when a.k1_invoice_id is null or b.k1_invoice_id is null
       or (case when to_varchar(a1_amount) like '%.%' then rtrim(rtrim(to_varchar(a1_amount), '0'), '.') else to_varchar(a1_amount) end is distinct from case when concat(iff(to_decfloat(b1_amount) < 0, '-', ''), rtrim(regexp_replace(trim(insert(concat(repeat('0', 700), replace(split_part(to_varchar(abs(to_decfloat(b1_amount)), 'FM0.0000000000000000000000000000000000000EE'), 'E', 1), '.', ''), repeat('0', 700)), 702 + to_number(split_part(to_varchar(abs(to_decfloat(b1_amount)), 'FM0.0000000000000000000000000000000000000EE'), 'E', 2)), 0, '.'), '0'), '^[.]', '0.'), '.')) like '%.%' then rtrim(rtrim(concat(iff(to_decfloat(b1_amount) < 0, '-', ''), rtrim(regexp_replace(trim(insert(concat(repeat('0', 700), replace(split_part(to_varchar(abs(to_decfloat(b1_amount)), 'FM0.0000000000000000000000000000000000000EE'), 'E', 1), '.', ''), repeat('0', 700)), 702 + to_number(split_part(to_varchar(abs(to_decfloat(b1_amount)), 'FM0.0000000000000000000000000000000000000EE'), 'E', 2)), 0, '.'), '0'), '^[.]', '0.'), '.')), '0'), '.') else concat(iff(to_decfloat(b1_amount) < 0, '-', ''), rtrim(regexp_replace(trim(insert(concat(repeat('0', 700), replace(split_part(to_varchar(abs(to_decfloat(b1_amount)), 'FM0.0000000000000000000000000000000000000EE'), 'E', 1), '.', ''), repeat('0', 700)), 702 + to_number(split_part(to_varchar(abs(to_decfloat(b1_amount)), 'FM0.0000000000000000000000000000000000000EE'), 'E', 2)), 0, '.'), '0'), '^[.]', '0.'), '.')) end)
       or (a2_tax is distinct from b2_tax)
       or (a3_due_on is distinct from b3_due_on)
       or (a4_po_number is distinct from b4_po_number)
+    then 1 end
   ) as joined
   where not (k1_invoice_id is null) and not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_invoice_id = joined.k1_invoice_id)
 )
@@ -406,6 +408,7 @@ drop table if exists "TIEOUT:TIEOUT_REPEATED";
 drop table if exists "TIEOUT:TIEOUT_DOUBT";
 drop table if exists "TIEOUT:TIEOUT_SIZES";
 drop table if exists "TIEOUT:TIEOUT_FINDINGS";
+drop view if exists "TIEOUT:TIEOUT_DISTINCT_B";
 drop table if exists "TIEOUT:TIEOUT_REPEATED_B";
 drop table if exists "TIEOUT:TIEOUT_RECORDS_B";
 drop table if exists "TIEOUT:TIEOUT_RECORDS_A";

@@ -76,6 +76,10 @@ from "TIEOUT:TIEOUT_RECORDS_B"
 group by k1_invoice_id
 having count(*) > 1 or k1_invoice_id is null;
 
+-- Side b without those keys, so that no row of side a meets more than one
+create or replace temporary view "TIEOUT:TIEOUT_DISTINCT_B" as
+select * from "TIEOUT:TIEOUT_RECORDS_B" as b where not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_invoice_id = b.k1_invoice_id);
+
 -- Pair the records and compare them
 create or replace temporary table "TIEOUT:TIEOUT_FINDINGS" default_ddl_collation = '' as
 with changed as (
@@ -88,13 +92,11 @@ with changed as (
       a.k1_invoice_id is not null as in_a,
       b.k1_invoice_id is not null as in_b
     from "TIEOUT:TIEOUT_RECORDS_A" as a
-    -- With this side's repeated keys gone, no row of the other meets more than one.
-    full join (
-      select * from "TIEOUT:TIEOUT_RECORDS_B" as b where not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_invoice_id = b.k1_invoice_id)
-    ) as b on a.k1_invoice_id = b.k1_invoice_id
-    where a.k1_invoice_id is null or b.k1_invoice_id is null
+    full join "TIEOUT:TIEOUT_DISTINCT_B" as b on a.k1_invoice_id = b.k1_invoice_id
+    where 1 = case when a.k1_invoice_id is null or b.k1_invoice_id is null
       or (a1_amount is distinct from b1_amount)
       or (a2_paid_on is distinct from b2_paid_on)
+    then 1 end
   ) as joined
   where not (k1_invoice_id is null) and not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_invoice_id = joined.k1_invoice_id)
 )
@@ -386,6 +388,7 @@ drop table if exists "TIEOUT:TIEOUT_REPEATED";
 drop table if exists "TIEOUT:TIEOUT_DOUBT";
 drop table if exists "TIEOUT:TIEOUT_SIZES";
 drop table if exists "TIEOUT:TIEOUT_FINDINGS";
+drop view if exists "TIEOUT:TIEOUT_DISTINCT_B";
 drop table if exists "TIEOUT:TIEOUT_REPEATED_B";
 drop table if exists "TIEOUT:TIEOUT_RECORDS_B";
 drop table if exists "TIEOUT:TIEOUT_RECORDS_A";

@@ -154,7 +154,11 @@ groups_1 as (
       null as b1_revenue,
       null as b2_invoices,
       'a' as side
-    from (select nullif(c2_region, '') as d1_region, side_rows.* from "TIEOUT:TIEOUT_SOURCE_A" as side_rows where exists (select 1 from "TIEOUT:TIEOUT_FAILED_0")) as chosen
+    from (select nullif(c2_region, '') as d1_region, side_rows.* from (
+  select *
+  from (select side_rows.* from "TIEOUT:TIEOUT_SOURCE_A" as side_rows) as grouped
+  where exists (select 1 from "TIEOUT:TIEOUT_FAILED_0")
+) as side_rows where true) as chosen
     group by d1_region
     union all
     select
@@ -164,7 +168,11 @@ groups_1 as (
       sum(c1_amount) as b1_revenue,
       count(*) as b2_invoices,
       'b' as side
-    from (select nullif(c2_region, '') as d1_region, side_rows.* from "TIEOUT:TIEOUT_SOURCE_B" as side_rows where exists (select 1 from "TIEOUT:TIEOUT_FAILED_0")) as chosen
+    from (select nullif(c2_region, '') as d1_region, side_rows.* from (
+  select *
+  from (select side_rows.* from "TIEOUT:TIEOUT_SOURCE_B" as side_rows) as grouped
+  where exists (select 1 from "TIEOUT:TIEOUT_FAILED_0")
+) as side_rows where true) as chosen
     group by d1_region
   ) as both_sides
   group by d1_region
@@ -252,7 +260,11 @@ groups_2 as (
       null as b1_revenue,
       null as b2_invoices,
       'a' as side
-    from (select nullif(c2_region, '') as d1_region, nullif(c3_product, '') as d2_product, side_rows.* from "TIEOUT:TIEOUT_SOURCE_A" as side_rows where (exists (select 1 from "TIEOUT:TIEOUT_FAILED_1") and exists (select 1 from "TIEOUT:TIEOUT_FAILED_1" as failed where equal_null(failed.d1_region, nullif(c2_region, ''))))) as chosen
+    from (select nullif(c2_region, '') as d1_region, nullif(c3_product, '') as d2_product, side_rows.* from (
+  select *
+  from (select nullif(c2_region, '') as in_d1_region, side_rows.* from "TIEOUT:TIEOUT_SOURCE_A" as side_rows) as grouped
+  where exists (select 1 from "TIEOUT:TIEOUT_FAILED_1") and exists (select 1 from "TIEOUT:TIEOUT_FAILED_1" as failed where equal_null(failed.d1_region, grouped.in_d1_region))
+) as side_rows where true) as chosen
     group by d1_region, d2_product
     union all
     select
@@ -263,7 +275,11 @@ groups_2 as (
       sum(c1_amount) as b1_revenue,
       count(*) as b2_invoices,
       'b' as side
-    from (select nullif(c2_region, '') as d1_region, nullif(c3_product, '') as d2_product, side_rows.* from "TIEOUT:TIEOUT_SOURCE_B" as side_rows where (exists (select 1 from "TIEOUT:TIEOUT_FAILED_1") and exists (select 1 from "TIEOUT:TIEOUT_FAILED_1" as failed where equal_null(failed.d1_region, nullif(c2_region, ''))))) as chosen
+    from (select nullif(c2_region, '') as d1_region, nullif(c3_product, '') as d2_product, side_rows.* from (
+  select *
+  from (select nullif(c2_region, '') as in_d1_region, side_rows.* from "TIEOUT:TIEOUT_SOURCE_B" as side_rows) as grouped
+  where exists (select 1 from "TIEOUT:TIEOUT_FAILED_1") and exists (select 1 from "TIEOUT:TIEOUT_FAILED_1" as failed where equal_null(failed.d1_region, grouped.in_d1_region))
+) as side_rows where true) as chosen
     group by d1_region, d2_product
   ) as both_sides
   group by d1_region, d2_product

@@ -1,0 +1,23 @@
+import { existsSync, readFileSync } from "node:fs";
+import { globSync } from "tinyglobby";
+import { expect, test, vi } from "vitest";
+import { generatedFile, loadGenerated } from "../../src/package/generated.js";
+import { FILE_KINDS, schemasOf } from "../../src/project/schemas.js";
+import { generateTemplate } from "../../src/sql/templates.js";
+
+const templates = globSync("templates/sql/**/*.sql").map((path) => readFileSync(path, "utf8"));
+
+test("the build has generated the code of every template and schema", () => {
+  expect(templates.length).toBeGreaterThan(100);
+  expect([...templates, ...FILE_KINDS.map(schemasOf)].filter((source) => !existsSync(generatedFile(source)))).toEqual(
+    [],
+  );
+});
+
+test("a text that was edited since the build is generated anew, and no other", () => {
+  const generate = vi.fn(generateTemplate);
+  loadGenerated(templates[0], generate);
+  expect(generate).not.toHaveBeenCalled();
+  const edited = loadGenerated(`${templates[0]}-- edited`, generate) as { main: unknown };
+  expect(String(edited.main)).toContain("-- edited");
+});
