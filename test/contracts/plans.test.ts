@@ -4,14 +4,14 @@ import { run } from "../../src/api/index.js";
 import { projectOn } from "../support/cli.js";
 import { createWarehouse, ENGINES } from "../support/warehouses.js";
 
-const SIDES = "owner: o@example.com\na: { table: a }\nb: { table: b }\nkey: id\nmaster: a\nfields: ['*']\n";
+const SIDES = "owner: o@example.com\na: { table: a }\nb: { table: b }\nmaster: a\nfields: ['*']\n";
 const FINDINGS = /^create .*table \S+tieout_findings as/;
 
 /** Runs a contract, and gives its statements with a way to have the engine explain each where it stood. */
 async function planned(engine: string, contract: string, change = "") {
   const warehouse = await createWarehouse(engine);
   await warehouse.execute(`create table a as
-      select 'k' || i as id, 'r' || i % 5 as region, i % 7 as amount, date '2026-01-01' + cast(i % 90 as integer) as booked
+      select 'k' || i as id, i as number, 'r' || i % 5 as region, i % 7 as amount, date '2026-01-01' + cast(i % 90 as integer) as booked
       from generate_series(1, 20000) s(i);
     create table b as select * from a; update b set amount = 100 where id = 'k7'; ${change} analyze;`);
   const statements: string[] = [];
@@ -30,7 +30,11 @@ async function planned(engine: string, contract: string, change = "") {
 test("DuckDB copies no side aside to test it against failed groups, chosen keys or repeated ones", async () => {
   const stages = "measures: { total: sum(amount) }\nstages: [{ dimensions: [region] }, { dimensions: [region, id] }]\n";
   const window = "window: { column: booked, from: 2026-01-01, to: 2026-02-01 }\ndrill_to_records: true\n";
-  const { find, explain } = await planned("duckdb", stages + window, "insert into b select * from b where id = 'k8';");
+  const { find, explain } = await planned(
+    "duckdb",
+    "key: id\n" + stages + window,
+    "insert into b select * from b where id = 'k8';",
+  );
   const tested = find(/^create .*table \S+tieout_(stage_1|scope|records_a|findings|repeats) as/);
   expect(tested).toHaveLength(5);
   for (const statement of tested) expect(await explain(statement), statement).not.toMatch(/delim/i);
@@ -40,18 +44,23 @@ describe.runIf(ENGINES.includes("postgres"))("PostgreSQL", () => {
   const joinOf = (plan: string) => /^( +)-> +(?:Parallel )?\w+ Full Join.*rows=(\d+).*\n((?:\1 .*\n)+)/m.exec(plan)!;
 
   test("joins the sides themselves, which it can do in parallel, unless a key is repeated", async () => {
-    const distinct = await planned("postgres", "");
+    const distinct = await planned("postgres", "key: number");
     const [, , rows, inputs] = joinOf(await distinct.explain(distinct.find(FINDINGS)[0]));
     expect(inputs).not.toContain("tieout_repeated_b");
     // Where it expects most rows to pass, it would rather not gather them from workers.
     expect(Number(rows)).toBeLessThan(1000);
 
-    const repeated = await planned("postgres", "", "insert into b select * from b where id = 'k8';");
+    const repeated = await planned("postgres", "key: number", "insert into b select * from b where id = 'k8';");
     expect(joinOf(await repeated.explain(repeated.find(FINDINGS)[0]))[3]).toContain("tieout_repeated_b");
   });
 
+  test("does not sort the sides to join them on a text key", async () => {
+    const { find, explain } = await planned("postgres", "key: id");
+    expect(await explain(find(FINDINGS)[0])).toContain("Hash Full Join");
+  });
+
   test("tests each field of a pair once, and stores the differences without a loop for each", async () => {
-    const { find, explain } = await planned("postgres", "");
+    const { find, explain } = await planned("postgres", "key: number");
     expect(await explain(find(FINDINGS)[0])).not.toMatch(/Join Filter: CASE/);
     expect(await explain(find(/^insert into \S+differences/)[0])).not.toMatch(/Nested Loop/);
   });

@@ -45,12 +45,14 @@ export function renderFindings(body: Steps, sides: RecordSides, grace: Decimal |
     has_empty_key: anyOf(key.map((alias) => sql`${alias} is null`)),
     record_key: recordKey(dialect, sides.key),
   };
-  function findRepeated(name: string, label: string, context: TemplateContext): Sql {
-    body.add("", "records/sorting", { sorts: true });
-    const table = body.table(name, label, render(frame, "records/repeated", { ...shared, ...context }));
-    body.add("", "records/sorting", { sorts: false });
+  function tableAvoiding(method: Sql, name: string, label: string, query: Sql): Sql {
+    body.add("", "records/avoid", { method, avoided: true });
+    const table = body.table(name, label, query);
+    body.add("", "records/avoid", { method, avoided: false });
     return table;
   }
+  const findRepeated = (name: string, label: string, context: TemplateContext): Sql =>
+    tableAvoiding(sql`hashing`, name, label, render(frame, "records/repeated", { ...shared, ...context }));
 
   const repeated = findRepeated("repeated_b", "Find the keys that are empty or repeated on side b", {
     rows: shared.b,
@@ -82,7 +84,7 @@ export function renderFindings(body: Steps, sides: RecordSides, grace: Decimal |
     ...differingFields(frame, fields, shared.record_key),
     orphan_id: orphanId(frame, sql`content`),
   });
-  const findings = body.table("findings", "Pair the records and compare them", query);
+  const findings = tableAvoiding(sql`sorting`, "findings", "Pair the records and compare them", query);
 
   const sizes = body.result("sizes", "Count the records", render(frame, "records/sizes", shared));
   body.result(
@@ -97,7 +99,8 @@ export function renderFindings(body: Steps, sides: RecordSides, grace: Decimal |
   });
   const counting = render(frame, "records/repeats", { ...shared, repeated: all, ...repeatsContext(frame, sides) });
   const repeats = body.table("repeats", "Count the rows of those keys", counting);
-  body.add("", "records/hashing");
+  // From here on only tieout's own tables are read.
+  body.add("", "records/avoid", { method: sql`looping`, avoided: true });
   return { findings, sizes, repeats };
 }
 

@@ -142,6 +142,7 @@ begin
   end if;
 end
 $simplify$;
+set local enable_sort = off;
 
 -- Pair the records and compare them
 create temporary table pg_temp.tieout_findings as
@@ -230,6 +231,7 @@ join (values
 offset 0
 ) as differing;
 analyze pg_temp.tieout_findings;
+set local enable_sort = default;
 
 -- Count the records
 create temporary table pg_temp.tieout_sizes as

@@ -1,0 +1,1 @@
+{{! Most engines plan best without being told how. }}

@@ -1,1 +1,0 @@
-{{! Most engines join best without being told how. }}

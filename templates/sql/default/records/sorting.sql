@@ -1,1 +1,0 @@
-{{! Most engines group best without being told how. }}
