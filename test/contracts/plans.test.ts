@@ -20,7 +20,7 @@ async function planned(engine: string, contract: string, change = "") {
   expect(results).toMatchObject([{ status: "mismatched", mismatched: 1 }]);
   const own = statements.slice(statements.findIndex((sql) => /^drop table if exists \S+tieout_run$/.test(sql)));
   async function explain(statement: string): Promise<string> {
-    const before = own.slice(0, own.indexOf(statement)).filter((sql) => !sql.startsWith("begin"));
+    const before = own.slice(0, own.indexOf(statement)).filter((sql) => !/^(begin|select)/.test(sql));
     const rows = await warehouse.execute([...before, `explain ${statement}`].join(";\n"));
     return (rows as object[]).map((row) => Object.values(row).at(-1)).join("\n");
   }
@@ -37,7 +37,11 @@ test("DuckDB copies no side aside to test it against failed groups, chosen keys 
   );
   const tested = find(/^create .*table \S+tieout_(stage_1|scope|records_a|findings|repeats) as/);
   expect(tested).toHaveLength(5);
-  for (const statement of tested) expect(await explain(statement), statement).not.toMatch(/delim/i);
+  for (const statement of tested) {
+    const plan = await explain(statement);
+    expect(plan).toContain("Hash Join");
+    expect(plan, statement).not.toMatch(/delim/i);
+  }
 });
 
 describe.runIf(ENGINES.includes("postgres"))("PostgreSQL", () => {

@@ -154,8 +154,8 @@ with changed as (
       a4_po_number, b4_po_number,
       a.k1_invoice_id is not null as in_a,
       b.k1_invoice_id is not null as in_b
-    from pg_temp.tieout_records_a as a
-    full join pg_temp.tieout_distinct_b as b on a.k1_invoice_id = b.k1_invoice_id
+    from (select * from pg_temp.tieout_records_a where not (k1_invoice_id is null)) as a
+    full join (select * from pg_temp.tieout_distinct_b where not (k1_invoice_id is null)) as b on a.k1_invoice_id = b.k1_invoice_id
     where 1 = case when a.k1_invoice_id is null or b.k1_invoice_id is null
       or (a1_amount is distinct from b1_amount)
       or (a2_tax is distinct from b2_tax)
@@ -163,7 +163,7 @@ with changed as (
       or (a4_po_number is distinct from b4_po_number)
     then 1 end
   ) as joined
-  where not (k1_invoice_id is null) and not exists (select 1 from pg_temp.tieout_repeated_b as repeated where repeated.k1_invoice_id = joined.k1_invoice_id)
+  where not exists (select 1 from pg_temp.tieout_repeated_b as repeated where repeated.k1_invoice_id = joined.k1_invoice_id)
 )
 select
   'o_' || left(encode(sha256(convert_to(array_to_string(array['8:invoices', '0:', coalesce(cast(length(record_key) as text) || ':' || record_key, '-'), coalesce(cast(length(source) as text) || ':' || source, '-'), coalesce(cast(length(reason) as text) || ':' || reason, '-'), coalesce(cast(length(cast(row_count as text)) as text) || ':' || cast(row_count as text), '-'), coalesce(cast(length(content) as text) || ':' || content, '-')], ''), 'UTF8')), 'hex'), 32) as id,
