@@ -31,5 +31,5 @@ export async function assertSameFindings(engine, { schema, key, fields }, { run_
 
 /** The keys in a result that was printed without a limit. */
 export function keysOf({ differences, orphans }) {
-  return [...new Set([...differences, ...orphans].map(({ record_key }) => record_key))].toSorted();
+  return new Set([...differences, ...orphans].map(({ record_key }) => record_key));
 }

@@ -60,7 +60,7 @@ export const ONCE = {
       return lines;
     }
     const { result } = await compare(files, "--limit", String(ours[0].found));
-    assert.deepEqual(keysOf(result), JSON.parse((await peer("--keys")).stdout).toSorted());
+    assert.deepEqual(keysOf(result), new Set(JSON.parse((await peer("--keys")).stdout)));
     return [
       against(job, ours, "datacompy", theirs, 0.5),
       against("compare: peak memory", ours, "datacompy", theirs, 0.5, "peakBytes"),
