@@ -7,8 +7,7 @@ import { expect, test } from "vitest";
 const ROWS = [...readFileSync("docs/architecture.md", "utf8").matchAll(/^\| ((?:`\w+\/`,? ?)+)\|/gm)].map(([, cell]) =>
   cell.match(/\w+/g)!,
 );
-const DRIVERS =
-  /^(@duckdb\/node-api|pg|pg-copy-streams|mysql2|better-sqlite3|tedious|snowflake-sdk|nodemailer)(\/|$)/;
+const DRIVERS = /^(@duckdb\/node-api|pg|pg-copy-streams|mysql2|better-sqlite3|tedious|snowflake-sdk|nodemailer)(\/|$)/;
 
 const files = globSync("src/**/*.ts").map((path) => {
   const text = readFileSync(path, "utf8");
