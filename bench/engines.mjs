@@ -66,10 +66,13 @@ export function duckdb(folder) {
   });
 }
 
-/** A server with default settings, but without fsync or background work. Undefined where none is installed. */
+/**
+ * A server with default settings, but without fsync or background work, and without JIT, which tieout turns off for
+ * itself. Undefined where none is installed.
+ */
 export async function postgres(folder) {
   if (!postgresBin()) return undefined;
-  const server = await startPostgres(["max_wal_size=16GB", "autovacuum=off"], { usual: true });
+  const server = await startPostgres(["max_wal_size=16GB", "autovacuum=off", "jit=off"], { usual: true });
   const { url } = server;
   return warehouse(folder, {
     name: "PostgreSQL",

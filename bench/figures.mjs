@@ -13,7 +13,9 @@ export const HEADS = {
 export function against(job, ours, peer, theirs, most, figure = "seconds") {
   const ratio = ratioOf(ours, theirs, figure);
   const target = most === undefined ? "" : `${most}${missed(ratio, most)}`;
-  return { table: "peers", cells: [job, describe(ours), peer, describe(theirs), ratio.toFixed(2), target] };
+  // What is left of one time less another can drown in their noise.
+  const verdict = ratio > 0 ? [ratio.toFixed(2), target] : ["too small to measure", ""];
+  return { table: "peers", cells: [job, describe(ours), peer, describe(theirs), ...verdict] };
 }
 
 /** A job against itself on a tenth of the rows. */

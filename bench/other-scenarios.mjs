@@ -1,7 +1,7 @@
 // What is measured once, and not on each engine. Each gives lines of the tables.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { assertSameCount, assertSameFindings, keysOf } from "./agreement.mjs";
@@ -15,14 +15,19 @@ const PEER = fileURLToPath(new URL("datacompy_peer.py", import.meta.url));
 
 export const ONCE = {
   async spill(setting) {
-    const { duckdb, folder, rounds } = setting;
+    const { duckdb, folder, rounds, skip } = setting;
     const tables = await duckdb.build(workload.records("records", rowsOn(duckdb, setting)));
     const sample = join(folder, "sample.csv");
     await duckdb.query(`copy (select * from records.a where id % 100 = 0) to '${sample}'`);
-    // The size of both sides is taken as that of their text. DuckDB cannot start work with much less than 100 MB.
-    const limit = `${Math.max(100, Math.round((statSync(sample).size * 200) / 5 / 1e6))}MB`;
+    // The size of both sides is taken as that of their text.
+    const megabytes = Math.round((statSync(sample).size * 200) / 5 / 1e6);
+    if (megabytes < 100) return skip("At this scale, a fifth of the data is less than DuckDB needs to start work.");
+    const limit = `${megabytes}MB`;
     const contract = workload.recordsContract(tables);
-    const tight = duckdb.job(contract, { connection: { ...duckdb.connection, settings: { memory_limit: limit } } });
+    const under = (settings) => duckdb.job(contract, { connection: { ...duckdb.connection, settings } });
+    const tight = under({ memory_limit: limit });
+    // That it cannot do without the disk shows that it spills.
+    await assert.rejects(under({ memory_limit: limit, max_temp_directory_size: "1MB" })(), /max_temp_directory_size/);
     const { ours, free } = await inTurn({ ours: tight, free: duckdb.job(contract) }, rounds);
     assertSameCount(ours, free);
     await assertSameFindings(duckdb, tables, ours[0].result);
@@ -53,6 +58,7 @@ export const ONCE = {
     };
     const { ours, tenth, floor, theirs = [] } = await inTurn(jobs, rounds);
     assertSameCount(ours, [...floor, ...theirs]);
+    assertSameCount(tenth, [await duckdb.query(workload.floorOverFiles(smaller))]);
     const job = "compare of two CSV files";
     const lines = [against(job, ours, "the floor, over the files", floor), growth(job, ours, tenth)];
     if (!hasPeer) {
@@ -78,15 +84,17 @@ export const ONCE = {
       return { tables, staged: duckdb.job(contract, { others: { pg: postgres.connection } }) };
     }
     const all = await sidesOf("records", "files", rowsOn(postgres, setting));
+    const smaller = await sidesOf("records_tenth", "files_tenth", rowsOn(postgres, setting) / 10);
     const jobs = {
       staged: all.staged,
-      tenth: (await sidesOf("records_tenth", "files_tenth", rowsOn(postgres, setting) / 10)).staged,
+      tenth: smaller.staged,
       inPlace: duckdb.job(workload.recordsContract(all.tables)),
       copy: () => postgres.copy("records.a"),
     };
     const { staged, tenth, inPlace, copy } = await inTurn(jobs, rounds);
     assertSameCount(staged, inPlace);
     await assertSameFindings(duckdb, all.tables, staged[0].result);
+    await assertSameFindings(duckdb, smaller.tables, tenth[0].result);
     const job = "staging from PostgreSQL";
     return [
       against(`${job}, less the same run in place`, less(staged, inPlace), "COPY, discarded", copy, 3),
@@ -99,6 +107,7 @@ export const ONCE = {
       { ours: () => tieout(["--help"], folder), bare: () => node(["-e", "0"], folder) },
       rounds * 5,
     );
+    for (const { stdout } of ours) assert.match(stdout, /^Usage: tieout/);
     return [against("tieout --help", ours, "node -e 0", bare, 3)];
   },
 
@@ -118,7 +127,11 @@ export const ONCE = {
         {},
         { "schema/records.dbml": dbml, ...Object.fromEntries(contracts) },
       );
-      return () => tieout(["compile", "--offline", "--quiet"], project);
+      return async () => {
+        const sample = await tieout(["compile", "--offline", "--quiet"], project);
+        assert.equal(readdirSync(join(project, "target/tieout/compiled")).length, count + 1);
+        return sample;
+      };
     };
     const { thousand, one } = await inTurn({ thousand: job(1000), one: job(1) }, rounds);
     return [against("compile --offline of 1,000 contracts", thousand, "one", one, 10)];

@@ -31,10 +31,12 @@ function shape(title, share, tablesOf) {
 export const ON_EACH_ENGINE = {
   async records(engine, setting) {
     const tables = workload.records("records", rowsOn(engine, setting));
+    const smaller = workload.records("records_tenth", rowsOn(engine, setting) / 10);
     const { ours, floor, sets, tenth } = await besideFloor(engine, tables, setting, {
       sets: () => engine.query(workload.setDifferences(tables)),
-      tenth: await recordsJob(engine, workload.records("records_tenth", rowsOn(engine, setting) / 10)),
+      tenth: await recordsJob(engine, smaller),
     });
+    await assertSameFindings(engine, smaller, tenth[0].result);
     assert.equal(sets[0].found, ours[0].found + ours[0].result.mismatched);
     const job = `records, ${engine.name}`;
     return [
@@ -50,6 +52,7 @@ export const ON_EACH_ENGINE = {
     const { ours, floor, tenth } = await besideFloor(engine, tablesOf("differing", 1), setting, {
       tenth: await recordsJob(engine, tablesOf("differing_tenth", 10)),
     });
+    await assertSameFindings(engine, tablesOf("differing_tenth", 10), tenth[0].result);
     const job = `a tenth differ in three fields, ${engine.name}`;
     return [against(job, ours, "the floor", floor, 5), growth(job, ours, tenth)];
   },
@@ -71,10 +74,10 @@ export const ON_EACH_ENGINE = {
       finest: () => engine.query(workload.finestGroups(tables)),
     };
     const { all, tenth, empty, finest } = await inTurn(jobs, setting.rounds);
-    assert.deepEqual(
-      all[0].result.group_differences.map(({ delta }) => Number(delta)),
-      [0, 1, 2].map(() => finest[0].found),
-    );
+    for (const [{ result }] of [all, tenth]) {
+      const deltas = result.group_differences.map(({ delta }) => Number(delta));
+      assert.deepEqual(deltas, Array(3).fill(finest[0].found));
+    }
     return [
       against(`three stages, less an empty run, ${engine.name}`, less(all, empty), "the finest GROUP BY", finest, 1),
       growth(`three stages, ${engine.name}`, all, tenth),
