@@ -1,4 +1,4 @@
-// Type declarations by tsc, and the code in a few files by rolldown, since Node takes a millisecond for each module.
+// Type declarations by tsc, and the code by rolldown, which joins the modules that always load together.
 import { execSync } from "node:child_process";
 import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "rolldown";

@@ -63,6 +63,17 @@ describe.runIf(ENGINES.includes("postgres"))("PostgreSQL", () => {
     expect(await explain(find(FINDINGS)[0])).toContain("Hash Full Join");
   });
 
+  // The penalty for such a step drowns all other costs, and the planner then takes any join, even a quadratic one.
+  test.each(["id", "number"])("is denied no step that a source needs, under the key %s", async (key) => {
+    const latest = `alter table a rename to events;
+      create view a as select latest.* from (select distinct on (number) * from events order by number, booked desc) as latest
+        cross join (select max(booked) from events) as last;`;
+    const { find, explain } = await planned("postgres", `key: ${key}`, latest);
+    const reading = find(/^create .*table \S+tieout_(findings|sizes|repeated|repeats) as/);
+    expect(reading).toHaveLength(4);
+    for (const statement of reading) expect(await explain(statement)).not.toMatch(/cost=\d{11}|Disabled: true/);
+  });
+
   test("tests each field of a pair once, and stores the differences without a loop for each", async () => {
     const { find, explain } = await planned("postgres", "key: number");
     expect(await explain(find(FINDINGS)[0])).not.toMatch(/Join Filter: CASE/);

@@ -113,6 +113,7 @@ function bindRecords(contract: Contract, comparison: Comparison, binders: Binder
   const fields = bound.fields.map((field) => ({
     folds: bySide((side) => foldOf(side, field.name)?.aggregation),
     amount: isNumber(field) ? amountFor(contract, field.name) : undefined,
+    // Last, since Node 20 is slow to add to a spread object.
     ...field,
   }));
   return { ...bound, fields, folded: bySide((side) => contract.folds[side] !== undefined) };

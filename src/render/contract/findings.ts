@@ -45,14 +45,11 @@ export function renderFindings(body: Steps, sides: RecordSides, grace: Decimal |
     has_empty_key: anyOf(key.map((alias) => sql`${alias} is null`)),
     record_key: recordKey(dialect, sides.key),
   };
-  function tableAvoiding(method: Sql, name: string, label: string, query: Sql): Sql {
-    body.add("", "records/avoid", { method, avoided: true });
-    const table = body.table(name, label, query);
-    body.add("", "records/avoid", { method, avoided: false });
-    return table;
-  }
+  // Where nearly every key is distinct, sorting them takes half the time of hashing.
   const findRepeated = (name: string, label: string, context: TemplateContext): Sql =>
-    tableAvoiding(sql`hashing`, name, label, render(frame, "records/repeated", { ...shared, ...context }));
+    avoiding(body, [sql`hash_groups`], () =>
+      body.table(name, label, render(frame, "records/repeated", { ...shared, ...context })),
+    );
 
   const repeated = findRepeated("repeated_b", "Find the keys that are empty or repeated on side b", {
     rows: shared.b,
@@ -61,7 +58,7 @@ export function renderFindings(body: Steps, sides: RecordSides, grace: Decimal |
   });
   const distinct_b = body.view(
     "distinct_b",
-    "Side b without those keys, so that no row of side a meets more than one",
+    "Side b without its repeated keys, so that no row of side a meets more than one",
     render(frame, "records/distinct", {
       ...shared,
       repeated,
@@ -84,7 +81,9 @@ export function renderFindings(body: Steps, sides: RecordSides, grace: Decimal |
     ...differingFields(frame, fields, shared.record_key),
     orphan_id: orphanId(frame, sql`content`),
   });
-  const findings = tableAvoiding(sql`sorting`, "findings", "Pair the records and compare them", query);
+  // A text key has no statistics once its empty values are NULL, and no index. Merging would sort both whole sides.
+  const methods = sides.key.some(({ meeting }) => meeting.type.kind === "text") ? [sql`merge_join`] : [];
+  const findings = avoiding(body, methods, () => body.table("findings", "Pair the records and compare them", query));
 
   const sizes = body.result("sizes", "Count the records", render(frame, "records/sizes", shared));
   body.result(
@@ -99,9 +98,17 @@ export function renderFindings(body: Steps, sides: RecordSides, grace: Decimal |
   });
   const counting = render(frame, "records/repeats", { ...shared, repeated: all, ...repeatsContext(frame, sides) });
   const repeats = body.table("repeats", "Count the rows of those keys", counting);
-  // From here on only tieout's own tables are read.
-  body.add("", "records/avoid", { method: sql`looping`, avoided: true });
+  // The rest of the run reads only tieout's own tables. A loop would open each empty one anew for every finding.
+  body.add("", "records/avoid", { method: sql`nested_loop`, avoided: true });
   return { findings, sizes, repeats };
+}
+
+/** Keeps a planner that would choose them wrongly from these methods, for the statements that `add` adds. */
+function avoiding(body: Steps, methods: readonly Sql[], add: () => Sql): Sql {
+  for (const method of methods) body.add("", "records/avoid", { method, avoided: true });
+  const table = add();
+  for (const method of methods) body.add("", "records/avoid", { method, avoided: false });
+  return table;
 }
 
 function orphanContext(

@@ -413,3 +413,13 @@
   b: { rows: [[1, 1]] }
   contract: *both
   expect: { run: { status: mismatched, matched: 1 }, orphans: [{ reason: null_key }] }
+
+- name: a key is not computed for a row that the filter leaves out
+  a: { columns: "id text, kind text, v integer", rows: [["1", row, 1], ["2", row, 2], [TOTAL, " Footer", 3]] }
+  b: { rows: [["01", row, 1], ["02", row, 5], [TOTAL, FOOTER, 6]] }
+  contract: |
+    a: { table: src.a, where: "lower(trim(kind)) <> 'footer'", columns: { k: { sql: "cast(id as integer)" } } }
+    b: { table: src.b, where: "lower(trim(kind)) <> 'footer'", columns: { k: { sql: "cast(id as integer)" } } }
+    key: k
+    fields: { v: { master: a } }
+  expect: { run: { status: mismatched, matched: 1, mismatched: 1, orphaned: 0 } }

@@ -3,7 +3,7 @@ create or replace procedure "TIEOUT"."RUN_IDS"()
   copy grants
   returns varchar
   language sql
-  comment = '{"tieout_project":"finance","check":"ids","hash":"ad470144e4eefe1537338e1369280d8e99e1bd28086472ecf9b1af63d87beea4"}'
+  comment = '{"tieout_project":"finance","check":"ids","hash":"aa862555f64f1f143ed0859816ec31b9fc2f31a328b508799779f0b8edb0f142"}'
   execute as caller
 as $$
 declare
@@ -72,7 +72,7 @@ from "TIEOUT:TIEOUT_RECORDS_B"
 group by k1_id
 having count(*) > 1 or k1_id is null;
 
--- Side b without those keys, so that no row of side a meets more than one
+-- Side b without its repeated keys, so that no row of side a meets more than one
 create or replace temporary view "TIEOUT:TIEOUT_DISTINCT_B" as
 select * from "TIEOUT:TIEOUT_RECORDS_B" as b where not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_id = b.k1_id);
 
@@ -85,12 +85,12 @@ with changed as (
       coalesce(a.k1_id, b.k1_id) as k1_id,
       a.k1_id is not null as in_a,
       b.k1_id is not null as in_b
-    from (select * from "TIEOUT:TIEOUT_RECORDS_A" where not (k1_id is null)) as a
-    full join (select * from "TIEOUT:TIEOUT_DISTINCT_B" where not (k1_id is null)) as b on a.k1_id = b.k1_id
+    from "TIEOUT:TIEOUT_RECORDS_A" as a
+    full join "TIEOUT:TIEOUT_DISTINCT_B" as b on a.k1_id = b.k1_id
     where 1 = case when a.k1_id is null or b.k1_id is null
     then 1 end
   ) as joined
-  where not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_id = joined.k1_id)
+  where not (k1_id is null) and not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_id = joined.k1_id)
 )
 select
   'o_' || left(sha2(concat('3:ids', '0:', coalesce(cast(length(record_key) as varchar) || ':' || record_key, '-'), coalesce(cast(length(source) as varchar) || ':' || source, '-'), coalesce(cast(length(reason) as varchar) || ':' || reason, '-'), coalesce(cast(length(cast(row_count as varchar)) as varchar) || ':' || cast(row_count as varchar), '-'), coalesce(cast(length(content) as varchar) || ':' || content, '-')), 256), 32) as id,

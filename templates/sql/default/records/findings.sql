@@ -10,17 +10,17 @@ with changed as (
 {{/each}}
       a.{{first_key}} is not null as in_a,
       b.{{first_key}} is not null as in_b
-    {{! Empty keys would all land in one bucket of the join, which cannot be split to fit in memory. }}
-    from (select * from {{a}} where not ({{has_empty_key}})) as a
-    full join (select * from {{distinct_b}} where not ({{has_empty_key}})) as b on {{pair}}
-    {{! A planner takes few rows to pass an equality, as few do. Of a bare OR it expects most, and then plans no parallel join. }}
+    from {{a}} as a
+    full join {{distinct_b}} as b on {{pair}}
+    {{! Planners expect few rows to pass an equality, and most to pass an OR. For most, PostgreSQL plans no parallel join. }}
     where 1 = case when a.{{first_key}} is null or b.{{first_key}} is null
 {{#each fields}}
       or {{differs}}
 {{/each}}
     then 1 end
   ) as joined
-  where not exists (select 1 from {{repeated}} as repeated where {{is_repeated}})
+  {{! Not before the join: there an engine may compute the key of a row that the source's filter leaves out, and fail. }}
+  where not ({{has_empty_key}}) and not exists (select 1 from {{repeated}} as repeated where {{is_repeated}})
 )
 select
   {{orphan_id}} as id,

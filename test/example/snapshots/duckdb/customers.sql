@@ -98,7 +98,7 @@ from temp.main.tieout_records_b
 group by k1_customer_id
 having count(*) > 1 or k1_customer_id is null;
 
--- Side b without those keys, so that no row of side a meets more than one
+-- Side b without its repeated keys, so that no row of side a meets more than one
 create or replace temporary view temp.main.tieout_distinct_b as
 select * from temp.main.tieout_records_b as b where not exists (select 1 from temp.main.tieout_repeated_b as repeated where repeated.k1_customer_id = b.k1_customer_id);
 
@@ -115,8 +115,8 @@ with changed as (
       a4_credit_limit, b4_credit_limit,
       a.k1_customer_id is not null as in_a,
       b.k1_customer_id is not null as in_b
-    from (select * from temp.main.tieout_records_a where not (k1_customer_id is null)) as a
-    full join (select * from temp.main.tieout_distinct_b where not (k1_customer_id is null)) as b on a.k1_customer_id = b.k1_customer_id
+    from temp.main.tieout_records_a as a
+    full join temp.main.tieout_distinct_b as b on a.k1_customer_id = b.k1_customer_id
     where 1 = case when a.k1_customer_id is null or b.k1_customer_id is null
       or case when a1_name = b1_name then false else (lower(translate(a1_name, 'İΣς', 'iσσ')) is distinct from lower(translate(b1_name, 'İΣς', 'iσσ'))) end
       or (a2_email is distinct from b2_email)
@@ -124,7 +124,7 @@ with changed as (
       or (a4_credit_limit is distinct from b4_credit_limit)
     then 1 end
   ) as joined
-  where not exists (select 1 from temp.main.tieout_repeated_b as repeated where repeated.k1_customer_id = joined.k1_customer_id)
+  where not (k1_customer_id is null) and not exists (select 1 from temp.main.tieout_repeated_b as repeated where repeated.k1_customer_id = joined.k1_customer_id)
 )
 select
   'o_' || left(sha256(concat('9:customers', '0:', coalesce(cast(length(record_key) as varchar) || ':' || record_key, '-'), coalesce(cast(length(source) as varchar) || ':' || source, '-'), coalesce(cast(length(reason) as varchar) || ':' || reason, '-'), coalesce(cast(length(cast(row_count as varchar)) as varchar) || ':' || cast(row_count as varchar), '-'), coalesce(cast(length(content) as varchar) || ':' || content, '-'))), 32) as id,

@@ -105,7 +105,7 @@ from temp.main.tieout_records_b
 group by k1_invoice_id
 having count(*) > 1 or k1_invoice_id is null;
 
--- Side b without those keys, so that no row of side a meets more than one
+-- Side b without its repeated keys, so that no row of side a meets more than one
 create or replace temporary view temp.main.tieout_distinct_b as
 select * from temp.main.tieout_records_b as b where not exists (select 1 from temp.main.tieout_repeated_b as repeated where repeated.k1_invoice_id = b.k1_invoice_id);
 
@@ -122,8 +122,8 @@ with changed as (
       a4_po_number, b4_po_number,
       a.k1_invoice_id is not null as in_a,
       b.k1_invoice_id is not null as in_b
-    from (select * from temp.main.tieout_records_a where not (k1_invoice_id is null)) as a
-    full join (select * from temp.main.tieout_distinct_b where not (k1_invoice_id is null)) as b on a.k1_invoice_id = b.k1_invoice_id
+    from temp.main.tieout_records_a as a
+    full join temp.main.tieout_distinct_b as b on a.k1_invoice_id = b.k1_invoice_id
     where 1 = case when a.k1_invoice_id is null or b.k1_invoice_id is null
       or (a1_amount is distinct from b1_amount)
       or (a2_tax is distinct from b2_tax)
@@ -131,7 +131,7 @@ with changed as (
       or (a4_po_number is distinct from b4_po_number)
     then 1 end
   ) as joined
-  where not exists (select 1 from temp.main.tieout_repeated_b as repeated where repeated.k1_invoice_id = joined.k1_invoice_id)
+  where not (k1_invoice_id is null) and not exists (select 1 from temp.main.tieout_repeated_b as repeated where repeated.k1_invoice_id = joined.k1_invoice_id)
 )
 select
   'o_' || left(sha256(concat('8:invoices', '0:', coalesce(cast(length(record_key) as varchar) || ':' || record_key, '-'), coalesce(cast(length(source) as varchar) || ':' || source, '-'), coalesce(cast(length(reason) as varchar) || ':' || reason, '-'), coalesce(cast(length(cast(row_count as varchar)) as varchar) || ':' || cast(row_count as varchar), '-'), coalesce(cast(length(content) as varchar) || ':' || content, '-'))), 32) as id,

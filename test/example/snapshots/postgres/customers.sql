@@ -141,7 +141,7 @@ having count(*) > 1 or k1_customer_id is null;
 analyze pg_temp.tieout_repeated_b;
 set local enable_hashagg = default;
 
--- Side b without those keys, so that no row of side a meets more than one
+-- Side b without its repeated keys, so that no row of side a meets more than one
 create temporary view pg_temp.tieout_distinct_b as
 select * from pg_temp.tieout_records_b as b where not exists (select 1 from pg_temp.tieout_repeated_b as repeated where repeated.k1_customer_id = b.k1_customer_id);
 
@@ -152,7 +152,7 @@ begin
   end if;
 end
 $simplify$;
-set local enable_sort = off;
+set local enable_mergejoin = off;
 
 -- Pair the records and compare them
 create temporary table pg_temp.tieout_findings as
@@ -167,8 +167,8 @@ with changed as (
       a4_credit_limit, b4_credit_limit,
       a.k1_customer_id is not null as in_a,
       b.k1_customer_id is not null as in_b
-    from (select * from pg_temp.tieout_records_a where not (k1_customer_id is null)) as a
-    full join (select * from pg_temp.tieout_distinct_b where not (k1_customer_id is null)) as b on a.k1_customer_id = b.k1_customer_id
+    from pg_temp.tieout_records_a as a
+    full join pg_temp.tieout_distinct_b as b on a.k1_customer_id = b.k1_customer_id
     where 1 = case when a.k1_customer_id is null or b.k1_customer_id is null
       or case when a1_name = b1_name then false else ((lower(translate(a1_name, 'İΣς', 'iσσ') collate "und-x-icu") collate "C") is distinct from (lower(translate(b1_name, 'İΣς', 'iσσ') collate "und-x-icu") collate "C")) end
       or (a2_email is distinct from b2_email)
@@ -176,7 +176,7 @@ with changed as (
       or (a4_credit_limit is distinct from b4_credit_limit)
     then 1 end
   ) as joined
-  where not exists (select 1 from pg_temp.tieout_repeated_b as repeated where repeated.k1_customer_id = joined.k1_customer_id)
+  where not (k1_customer_id is null) and not exists (select 1 from pg_temp.tieout_repeated_b as repeated where repeated.k1_customer_id = joined.k1_customer_id)
 )
 select
   'o_' || left(encode(sha256(convert_to(array_to_string(array['9:customers', '0:', coalesce(cast(length(record_key) as text) || ':' || record_key, '-'), coalesce(cast(length(source) as text) || ':' || source, '-'), coalesce(cast(length(reason) as text) || ':' || reason, '-'), coalesce(cast(length(cast(row_count as text)) as text) || ':' || cast(row_count as text), '-'), coalesce(cast(length(content) as text) || ':' || content, '-')], ''), 'UTF8')), 'hex'), 32) as id,
@@ -252,7 +252,7 @@ join (values
 offset 0
 ) as differing;
 analyze pg_temp.tieout_findings;
-set local enable_sort = default;
+set local enable_mergejoin = default;
 
 -- Count the records
 create temporary table pg_temp.tieout_sizes as

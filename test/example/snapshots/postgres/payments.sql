@@ -131,7 +131,7 @@ having count(*) > 1 or k1_invoice_id is null;
 analyze pg_temp.tieout_repeated_b;
 set local enable_hashagg = default;
 
--- Side b without those keys, so that no row of side a meets more than one
+-- Side b without its repeated keys, so that no row of side a meets more than one
 create temporary view pg_temp.tieout_distinct_b as
 select * from pg_temp.tieout_records_b as b where not exists (select 1 from pg_temp.tieout_repeated_b as repeated where repeated.k1_invoice_id = b.k1_invoice_id);
 
@@ -142,7 +142,7 @@ begin
   end if;
 end
 $simplify$;
-set local enable_sort = off;
+set local enable_mergejoin = off;
 
 -- Pair the records and compare them
 create temporary table pg_temp.tieout_findings as
@@ -155,14 +155,14 @@ with changed as (
       a2_paid_on, b2_paid_on,
       a.k1_invoice_id is not null as in_a,
       b.k1_invoice_id is not null as in_b
-    from (select * from pg_temp.tieout_records_a where not (k1_invoice_id is null)) as a
-    full join (select * from pg_temp.tieout_distinct_b where not (k1_invoice_id is null)) as b on a.k1_invoice_id = b.k1_invoice_id
+    from pg_temp.tieout_records_a as a
+    full join pg_temp.tieout_distinct_b as b on a.k1_invoice_id = b.k1_invoice_id
     where 1 = case when a.k1_invoice_id is null or b.k1_invoice_id is null
       or (a1_amount is distinct from b1_amount)
       or (a2_paid_on is distinct from b2_paid_on)
     then 1 end
   ) as joined
-  where not exists (select 1 from pg_temp.tieout_repeated_b as repeated where repeated.k1_invoice_id = joined.k1_invoice_id)
+  where not (k1_invoice_id is null) and not exists (select 1 from pg_temp.tieout_repeated_b as repeated where repeated.k1_invoice_id = joined.k1_invoice_id)
 )
 select
   'o_' || left(encode(sha256(convert_to(array_to_string(array['8:payments', '0:', coalesce(cast(length(record_key) as text) || ':' || record_key, '-'), coalesce(cast(length(source) as text) || ':' || source, '-'), coalesce(cast(length(reason) as text) || ':' || reason, '-'), coalesce(cast(length(cast(row_count as text)) as text) || ':' || cast(row_count as text), '-'), coalesce(cast(length(content) as text) || ':' || content, '-')], ''), 'UTF8')), 'hex'), 32) as id,
@@ -231,7 +231,7 @@ join (values
 offset 0
 ) as differing;
 analyze pg_temp.tieout_findings;
-set local enable_sort = default;
+set local enable_mergejoin = default;
 
 -- Count the records
 create temporary table pg_temp.tieout_sizes as

@@ -87,7 +87,7 @@ from "TIEOUT:TIEOUT_RECORDS_B"
 group by k1_customer_id
 having count(*) > 1 or k1_customer_id is null;
 
--- Side b without those keys, so that no row of side a meets more than one
+-- Side b without its repeated keys, so that no row of side a meets more than one
 create or replace temporary view "TIEOUT:TIEOUT_DISTINCT_B" as
 select * from "TIEOUT:TIEOUT_RECORDS_B" as b where not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_customer_id = b.k1_customer_id);
 
@@ -104,8 +104,8 @@ with changed as (
       a4_credit_limit, b4_credit_limit,
       a.k1_customer_id is not null as in_a,
       b.k1_customer_id is not null as in_b
-    from (select * from "TIEOUT:TIEOUT_RECORDS_A" where not (k1_customer_id is null)) as a
-    full join (select * from "TIEOUT:TIEOUT_DISTINCT_B" where not (k1_customer_id is null)) as b on a.k1_customer_id = b.k1_customer_id
+    from "TIEOUT:TIEOUT_RECORDS_A" as a
+    full join "TIEOUT:TIEOUT_DISTINCT_B" as b on a.k1_customer_id = b.k1_customer_id
     where 1 = case when a.k1_customer_id is null or b.k1_customer_id is null
       or case when a1_name = b1_name then false else (lower(translate(a1_name, 'İΣς', 'iσσ')) is distinct from lower(translate(b1_name, 'İΣς', 'iσσ'))) end
       or (a2_email is distinct from b2_email)
@@ -113,7 +113,7 @@ with changed as (
       or (a4_credit_limit is distinct from b4_credit_limit)
     then 1 end
   ) as joined
-  where not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_customer_id = joined.k1_customer_id)
+  where not (k1_customer_id is null) and not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_customer_id = joined.k1_customer_id)
 )
 select
   'o_' || left(sha2(concat('9:customers', '0:', coalesce(cast(length(record_key) as varchar) || ':' || record_key, '-'), coalesce(cast(length(source) as varchar) || ':' || source, '-'), coalesce(cast(length(reason) as varchar) || ':' || reason, '-'), coalesce(cast(length(cast(row_count as varchar)) as varchar) || ':' || cast(row_count as varchar), '-'), coalesce(cast(length(content) as varchar) || ':' || content, '-')), 256), 32) as id,

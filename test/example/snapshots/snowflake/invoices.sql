@@ -74,7 +74,7 @@ from "TIEOUT:TIEOUT_RECORDS_B"
 group by k1_invoice_id
 having count(*) > 1 or k1_invoice_id is null;
 
--- Side b without those keys, so that no row of side a meets more than one
+-- Side b without its repeated keys, so that no row of side a meets more than one
 create or replace temporary view "TIEOUT:TIEOUT_DISTINCT_B" as
 select * from "TIEOUT:TIEOUT_RECORDS_B" as b where not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_invoice_id = b.k1_invoice_id);
 
@@ -91,8 +91,8 @@ with changed as (
       a4_po_number, b4_po_number,
       a.k1_invoice_id is not null as in_a,
       b.k1_invoice_id is not null as in_b
-    from (select * from "TIEOUT:TIEOUT_RECORDS_A" where not (k1_invoice_id is null)) as a
-    full join (select * from "TIEOUT:TIEOUT_DISTINCT_B" where not (k1_invoice_id is null)) as b on a.k1_invoice_id = b.k1_invoice_id
+    from "TIEOUT:TIEOUT_RECORDS_A" as a
+    full join "TIEOUT:TIEOUT_DISTINCT_B" as b on a.k1_invoice_id = b.k1_invoice_id
     where 1 = case when a.k1_invoice_id is null or b.k1_invoice_id is null
       or (case when to_varchar(a1_amount) like '%.%' then rtrim(rtrim(to_varchar(a1_amount), '0'), '.') else to_varchar(a1_amount) end is distinct from case when concat(iff(to_decfloat(b1_amount) < 0, '-', ''), rtrim(regexp_replace(trim(insert(concat(repeat('0', 700), replace(split_part(to_varchar(abs(to_decfloat(b1_amount)), 'FM0.0000000000000000000000000000000000000EE'), 'E', 1), '.', ''), repeat('0', 700)), 702 + to_number(split_part(to_varchar(abs(to_decfloat(b1_amount)), 'FM0.0000000000000000000000000000000000000EE'), 'E', 2)), 0, '.'), '0'), '^[.]', '0.'), '.')) like '%.%' then rtrim(rtrim(concat(iff(to_decfloat(b1_amount) < 0, '-', ''), rtrim(regexp_replace(trim(insert(concat(repeat('0', 700), replace(split_part(to_varchar(abs(to_decfloat(b1_amount)), 'FM0.0000000000000000000000000000000000000EE'), 'E', 1), '.', ''), repeat('0', 700)), 702 + to_number(split_part(to_varchar(abs(to_decfloat(b1_amount)), 'FM0.0000000000000000000000000000000000000EE'), 'E', 2)), 0, '.'), '0'), '^[.]', '0.'), '.')), '0'), '.') else concat(iff(to_decfloat(b1_amount) < 0, '-', ''), rtrim(regexp_replace(trim(insert(concat(repeat('0', 700), replace(split_part(to_varchar(abs(to_decfloat(b1_amount)), 'FM0.0000000000000000000000000000000000000EE'), 'E', 1), '.', ''), repeat('0', 700)), 702 + to_number(split_part(to_varchar(abs(to_decfloat(b1_amount)), 'FM0.0000000000000000000000000000000000000EE'), 'E', 2)), 0, '.'), '0'), '^[.]', '0.'), '.')) end)
       or (a2_tax is distinct from b2_tax)
@@ -100,7 +100,7 @@ with changed as (
       or (a4_po_number is distinct from b4_po_number)
     then 1 end
   ) as joined
-  where not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_invoice_id = joined.k1_invoice_id)
+  where not (k1_invoice_id is null) and not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_invoice_id = joined.k1_invoice_id)
 )
 select
   'o_' || left(sha2(concat('8:invoices', '0:', coalesce(cast(length(record_key) as varchar) || ':' || record_key, '-'), coalesce(cast(length(source) as varchar) || ':' || source, '-'), coalesce(cast(length(reason) as varchar) || ':' || reason, '-'), coalesce(cast(length(cast(row_count as varchar)) as varchar) || ':' || cast(row_count as varchar), '-'), coalesce(cast(length(content) as varchar) || ':' || content, '-')), 256), 32) as id,

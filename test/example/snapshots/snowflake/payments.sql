@@ -76,7 +76,7 @@ from "TIEOUT:TIEOUT_RECORDS_B"
 group by k1_invoice_id
 having count(*) > 1 or k1_invoice_id is null;
 
--- Side b without those keys, so that no row of side a meets more than one
+-- Side b without its repeated keys, so that no row of side a meets more than one
 create or replace temporary view "TIEOUT:TIEOUT_DISTINCT_B" as
 select * from "TIEOUT:TIEOUT_RECORDS_B" as b where not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_invoice_id = b.k1_invoice_id);
 
@@ -91,14 +91,14 @@ with changed as (
       a2_paid_on, b2_paid_on,
       a.k1_invoice_id is not null as in_a,
       b.k1_invoice_id is not null as in_b
-    from (select * from "TIEOUT:TIEOUT_RECORDS_A" where not (k1_invoice_id is null)) as a
-    full join (select * from "TIEOUT:TIEOUT_DISTINCT_B" where not (k1_invoice_id is null)) as b on a.k1_invoice_id = b.k1_invoice_id
+    from "TIEOUT:TIEOUT_RECORDS_A" as a
+    full join "TIEOUT:TIEOUT_DISTINCT_B" as b on a.k1_invoice_id = b.k1_invoice_id
     where 1 = case when a.k1_invoice_id is null or b.k1_invoice_id is null
       or (a1_amount is distinct from b1_amount)
       or (a2_paid_on is distinct from b2_paid_on)
     then 1 end
   ) as joined
-  where not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_invoice_id = joined.k1_invoice_id)
+  where not (k1_invoice_id is null) and not exists (select 1 from "TIEOUT:TIEOUT_REPEATED_B" as repeated where repeated.k1_invoice_id = joined.k1_invoice_id)
 )
 select
   'o_' || left(sha2(concat('8:payments', '0:', coalesce(cast(length(record_key) as varchar) || ':' || record_key, '-'), coalesce(cast(length(source) as varchar) || ':' || source, '-'), coalesce(cast(length(reason) as varchar) || ':' || reason, '-'), coalesce(cast(length(cast(row_count as varchar)) as varchar) || ':' || cast(row_count as varchar), '-'), coalesce(cast(length(content) as varchar) || ':' || content, '-')), 256), 32) as id,
