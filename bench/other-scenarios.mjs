@@ -133,7 +133,7 @@ export const ONCE = {
         return sample;
       };
     };
-    const { thousand, one } = await inTurn({ thousand: job(1000), one: job(1) }, rounds);
+    const { thousand, one } = await inTurn({ thousand: job(1000), one: job(1) }, rounds * 3);
     return [against("compile --offline of 1,000 contracts", thousand, "one", one, 10)];
   },
 };

@@ -62,7 +62,7 @@ export function renderMeasure(
       value_a: shown.a,
       value_b: shown.b,
       delta: gap?.delta ?? NULL,
-      percent: gap?.percent ?? NULL,
+      percent: gap?.percent() ?? NULL,
       large: exceeds(dialect, values, measure.amount),
     },
     tolerated: (tolerance) => isTolerated(gap, tolerance),

@@ -26,7 +26,7 @@ export interface Gap {
   /** b − a as text, for moments in seconds. NULL unless both are finite. */
   readonly delta: Sql;
   /** The gap as a percentage of the smaller magnitude, for display. Only numbers have one. */
-  readonly percent: Sql | undefined;
+  percent(): Sql | undefined;
   /** Whether both are finite and no further apart than this. Never NULL. */
   within(tolerance: Pick<Tolerance, "kind" | "bound">): Sql;
 }
@@ -57,7 +57,7 @@ export function gapOf(dialect: Dialect, values: BySide<Operand>, counts?: BySide
   return {
     isFinite: finite,
     delta: ifFinite(isScaleless ? withoutTrailingZeros(text) : text),
-    percent: kind === "number" ? ifFinite(percentText(dialect, hundredfold, values, terms)) : undefined,
+    percent: () => (kind === "number" ? ifFinite(percentText(dialect, hundredfold, values, terms)) : undefined),
     within({ kind: unit, bound }) {
       if (unit !== "percent")
         return ifFinite(atMost(dialect, abs(difference), scaled(number(bound), denominator)), FALSE);
