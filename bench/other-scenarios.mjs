@@ -27,7 +27,7 @@ export const ONCE = {
     const under = (settings) => duckdb.job(contract, { connection: { ...duckdb.connection, settings } });
     const tight = under({ memory_limit: limit });
     // That it cannot do without the disk shows that it spills.
-    await assert.rejects(under({ memory_limit: limit, max_temp_directory_size: "1MB" })(), /max_temp_directory_size/);
+    await assert.rejects(under({ memory_limit: limit, max_temp_directory_size: "1MB" })(), /"disk-full"/);
     const { ours, free } = await inTurn({ ours: tight, free: duckdb.job(contract) }, rounds);
     assertSameCount(ours, free);
     await assertSameFindings(duckdb, tables, ours[0].result);

@@ -42,8 +42,8 @@ const printRow = (cells) => console.log(`| ${cells.join(" | ")} |`);
 const printHead = (cells) => console.log(`\n| ${cells.join(" | ")} |\n|${"---|".repeat(cells.length)}`);
 console.log(`${machine}, ${versions.join(", ")}`);
 console.log(`Medians of ${setting.rounds} rounds at scale ${setting.scale}, with their range and peak memory.`);
+const growth = [];
 try {
-  const growth = [];
   printHead(HEADS.peers);
   for (const name of positionals.length > 0 ? positionals : known) {
     const parts =
@@ -55,9 +55,10 @@ try {
       }
     }
   }
+} finally {
+  // What has been measured is printed even if a later scenario fails.
   if (growth.length > 0) printHead(HEADS.growth);
   growth.forEach(printRow);
-} finally {
   await setting.postgres?.stop();
   rmSync(folder, { recursive: true, force: true });
 }

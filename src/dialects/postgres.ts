@@ -144,8 +144,11 @@ export const postgres: Dialect = {
     sql`cast(cast(cast(concat('tieout: ', ${message}, ' :tieout') as integer) as text) as ${typeName(type)})`,
   newId: sql`cast(gen_random_uuid() as text)`,
   texts: {
-    // A function takes at most 100 arguments.
-    concat: (parts) => sql`array_to_string(array[${join(parts)}], '')`,
+    // Building an array is slower, but a function takes at most 100 arguments.
+    concat: (parts) =>
+      parts.length > 0 && parts.length <= 100
+        ? sql`concat(${join(parts)})`
+        : sql`array_to_string(array[${join(parts)}], '')`,
     matches: (value, pattern) => sql`${value} ~ ${text(`^(?:${pattern})$`)}`,
     replaceAll: (value, pattern, by) => sql`regexp_replace(${value}, ${text(pattern)}, ${text(by)}, 'g')`,
     like: (value, pattern) => sql`${value} like ${pattern}`,

@@ -44,8 +44,9 @@ export function differingFields(
   fields: readonly FieldTests[],
   recordKey: Sql,
 ): { readonly differing: Sql; readonly difference_id: Sql } {
+  // Trimming is slow, and most numbers have nothing to trim.
   const number = (value: Sql, flag: Sql): Sql =>
-    sql`case when ${flag} then ${withoutTrailingZeros(value)} else ${value} end`;
+    sql`case when ${flag} and ${value} like '%0' then ${withoutTrailingZeros(value)} else ${value} end`;
   return {
     differing: render(frame, "records/differing", {
       fields,

@@ -152,7 +152,7 @@ select
 from (select count(offence) as total_mismatches, max(left_value) as left_value, max(right_value) as right_value from pg_temp.tieout_rule_1) as counted
 cross join (
   select '[' || coalesce(string_agg(shown, ',' order by offence), '') || ']' as samples
-  from (select offence, array_to_string(array['{', '"left_value":', coalesce(cast(to_json(cast(left_value as text)) as text), 'null'), ',', '"right_value":', coalesce(cast(to_json(cast(right_value as text)) as text), 'null'), '}'], '') as shown from pg_temp.tieout_rule_1 where offence <= 10) as first_rows
+  from (select offence, concat('{', '"left_value":', coalesce(cast(to_json(cast(left_value as text)) as text), 'null'), ',', '"right_value":', coalesce(cast(to_json(cast(right_value as text)) as text), 'null'), '}') as shown from pg_temp.tieout_rule_1 where offence <= 10) as first_rows
 ) as listed;
 
 -- Rule accounts_are_known
@@ -180,7 +180,7 @@ select
 from (select count(offence) as total_mismatches, cast(null as text) as left_value, cast(null as text) as right_value from pg_temp.tieout_rule_2) as counted
 cross join (
   select '[' || coalesce(string_agg(shown, ',' order by offence), '') || ']' as samples
-  from (select offence, array_to_string(array['{', '"reconcile_key":', coalesce(cast(to_json(cast(nullif(c1_reconcile_key, '') as text)) as text), 'null'), ',', '"amount":', coalesce(cast(to_json(cast(cast(c2_amount as text) as text)) as text), 'null'), '}'], '') as shown from pg_temp.tieout_rule_2 where offence <= 10) as first_rows
+  from (select offence, concat('{', '"reconcile_key":', coalesce(cast(to_json(cast(nullif(c1_reconcile_key, '') as text)) as text), 'null'), ',', '"amount":', coalesce(cast(to_json(cast(cast(c2_amount as text) as text)) as text), 'null'), '}') as shown from pg_temp.tieout_rule_2 where offence <= 10) as first_rows
 ) as listed;
 
 -- Work out the status

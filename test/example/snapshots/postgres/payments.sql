@@ -165,7 +165,7 @@ with changed as (
   where not (k1_invoice_id is null) and not exists (select 1 from pg_temp.tieout_repeated_b as repeated where repeated.k1_invoice_id = joined.k1_invoice_id)
 )
 select
-  'o_' || left(encode(sha256(convert_to(array_to_string(array['8:payments', '0:', coalesce(cast(length(record_key) as text) || ':' || record_key, '-'), coalesce(cast(length(source) as text) || ':' || source, '-'), coalesce(cast(length(reason) as text) || ':' || reason, '-'), coalesce(cast(length(cast(row_count as text)) as text) || ':' || cast(row_count as text), '-'), coalesce(cast(length(content) as text) || ':' || content, '-')], ''), 'UTF8')), 'hex'), 32) as id,
+  'o_' || left(encode(sha256(convert_to(concat('8:payments', '0:', coalesce(cast(length(record_key) as text) || ':' || record_key, '-'), coalesce(cast(length(source) as text) || ':' || source, '-'), coalesce(cast(length(reason) as text) || ':' || reason, '-'), coalesce(cast(length(cast(row_count as text)) as text) || ':' || cast(row_count as text), '-'), coalesce(cast(length(content) as text) || ':' || content, '-')), 'UTF8')), 'hex'), 32) as id,
   record_key, source, record, pending, large,
   cast(null as integer) as field_position, cast(null as text) as field, cast(null as text) as master,
   cast(null as text) as value_a, cast(null as text) as value_b, cast(null as text) as delta, false as tolerated
@@ -173,8 +173,8 @@ from (
   select
     k1_invoice_id as record_key,
     'a' as source, 'missing_partner' as reason, 1 as row_count,
-    array_to_string(array['{', '"amount":', coalesce(cast(to_json(cast(cast(a1_amount as text) as text)) as text), 'null'), ',', '"paid_on":', coalesce(cast(to_json(cast(replace(to_json(a2_paid_on) #>> '{}', 'T', ' ') as text)) as text), 'null'), '}'], '') as record,
-    array_to_string(array['{', '"amount":', coalesce(cast(to_json(cast(case when cast(a1_amount as text) like '%.%' then rtrim(rtrim(cast(a1_amount as text), '0'), '.') else cast(a1_amount as text) end as text)) as text), 'null'), ',', '"paid_on":', coalesce(cast(to_json(cast(replace(to_json(a2_paid_on) #>> '{}', 'T', ' ') as text)) as text), 'null'), '}'], '') as content,
+    concat('{', '"amount":', coalesce(cast(to_json(cast(cast(a1_amount as text) as text)) as text), 'null'), ',', '"paid_on":', coalesce(cast(to_json(cast(replace(to_json(a2_paid_on) #>> '{}', 'T', ' ') as text)) as text), 'null'), '}') as record,
+    concat('{', '"amount":', coalesce(cast(to_json(cast(case when cast(a1_amount as text) like '%.%' then rtrim(rtrim(cast(a1_amount as text), '0'), '.') else cast(a1_amount as text) end as text)) as text), 'null'), ',', '"paid_on":', coalesce(cast(to_json(cast(replace(to_json(a2_paid_on) #>> '{}', 'T', ' ') as text)) as text), 'null'), '}') as content,
     false as pending,
     false as large
   from changed
@@ -183,8 +183,8 @@ from (
   select
     k1_invoice_id as record_key,
     'b' as source, 'missing_partner' as reason, 1 as row_count,
-    array_to_string(array['{', '"amount":', coalesce(cast(to_json(cast(cast(b1_amount as text) as text)) as text), 'null'), ',', '"paid_on":', coalesce(cast(to_json(cast(replace(to_json(b2_paid_on) #>> '{}', 'T', ' ') as text)) as text), 'null'), '}'], '') as record,
-    array_to_string(array['{', '"amount":', coalesce(cast(to_json(cast(case when cast(b1_amount as text) like '%.%' then rtrim(rtrim(cast(b1_amount as text), '0'), '.') else cast(b1_amount as text) end as text)) as text), 'null'), ',', '"paid_on":', coalesce(cast(to_json(cast(replace(to_json(b2_paid_on) #>> '{}', 'T', ' ') as text)) as text), 'null'), '}'], '') as content,
+    concat('{', '"amount":', coalesce(cast(to_json(cast(cast(b1_amount as text) as text)) as text), 'null'), ',', '"paid_on":', coalesce(cast(to_json(cast(replace(to_json(b2_paid_on) #>> '{}', 'T', ' ') as text)) as text), 'null'), '}') as record,
+    concat('{', '"amount":', coalesce(cast(to_json(cast(case when cast(b1_amount as text) like '%.%' then rtrim(rtrim(cast(b1_amount as text), '0'), '.') else cast(b1_amount as text) end as text)) as text), 'null'), ',', '"paid_on":', coalesce(cast(to_json(cast(replace(to_json(b2_paid_on) #>> '{}', 'T', ' ') as text)) as text), 'null'), '}') as content,
     false as pending,
     false as large
   from changed
@@ -192,7 +192,7 @@ from (
 ) as alone
 union all
 select
-  'd_' || left(encode(sha256(convert_to(array_to_string(array['8:payments', '0:', coalesce(cast(length(record_key) as text) || ':' || record_key, '-'), coalesce(cast(length(field) as text) || ':' || field, '-'), coalesce(cast(length(case when scaled_a then case when value_a like '%.%' then rtrim(rtrim(value_a, '0'), '.') else value_a end else value_a end) as text) || ':' || case when scaled_a then case when value_a like '%.%' then rtrim(rtrim(value_a, '0'), '.') else value_a end else value_a end, '-'), coalesce(cast(length(case when scaled_b then case when value_b like '%.%' then rtrim(rtrim(value_b, '0'), '.') else value_b end else value_b end) as text) || ':' || case when scaled_b then case when value_b like '%.%' then rtrim(rtrim(value_b, '0'), '.') else value_b end else value_b end, '-')], ''), 'UTF8')), 'hex'), 32),
+  'd_' || left(encode(sha256(convert_to(concat('8:payments', '0:', coalesce(cast(length(record_key) as text) || ':' || record_key, '-'), coalesce(cast(length(field) as text) || ':' || field, '-'), coalesce(cast(length(case when scaled_a and value_a like '%0' then case when value_a like '%.%' then rtrim(rtrim(value_a, '0'), '.') else value_a end else value_a end) as text) || ':' || case when scaled_a and value_a like '%0' then case when value_a like '%.%' then rtrim(rtrim(value_a, '0'), '.') else value_a end else value_a end, '-'), coalesce(cast(length(case when scaled_b and value_b like '%0' then case when value_b like '%.%' then rtrim(rtrim(value_b, '0'), '.') else value_b end else value_b end) as text) || ':' || case when scaled_b and value_b like '%0' then case when value_b like '%.%' then rtrim(rtrim(value_b, '0'), '.') else value_b end else value_b end, '-')), 'UTF8')), 'hex'), 32),
   record_key, null, null, false, large, field_position, field, master, value_a, value_b, delta, tolerated
 from (
 select
@@ -316,7 +316,7 @@ from (
   where source is not null
     and not exists (select 1 from pg_temp.tieout_repeats as repeats where repeats.record_key = findings.record_key)
   union all
-  select 'o_' || left(encode(sha256(convert_to(array_to_string(array['8:payments', '0:', coalesce(cast(length(record_key) as text) || ':' || record_key, '-'), coalesce(cast(length(source) as text) || ':' || source, '-'), coalesce(cast(length(reason) as text) || ':' || reason, '-'), coalesce(cast(length(cast(row_count as text)) as text) || ':' || cast(row_count as text), '-'), '0:'], ''), 'UTF8')), 'hex'), 32), record_key, source, reason, row_count, null, false, large
+  select 'o_' || left(encode(sha256(convert_to(concat('8:payments', '0:', coalesce(cast(length(record_key) as text) || ':' || record_key, '-'), coalesce(cast(length(source) as text) || ':' || source, '-'), coalesce(cast(length(reason) as text) || ':' || reason, '-'), coalesce(cast(length(cast(row_count as text)) as text) || ':' || cast(row_count as text), '-'), '0:'), 'UTF8')), 'hex'), 32), record_key, source, reason, row_count, null, false, large
   from pg_temp.tieout_repeats
 ) as orphans
 left join "tieout".standing_decisions as decided

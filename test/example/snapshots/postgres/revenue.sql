@@ -129,7 +129,7 @@ groups_0 as (
 select
   0 as stage,
   cast(null as bigint) as groups_compared,
-  array_to_string(array['[', ']'], '') as group_key,
+  concat('[', ']') as group_key,
   measure,
   measure_position,
   case
@@ -233,7 +233,7 @@ select
   d1_region,
   1 as stage,
   cast(null as bigint) as groups_compared,
-  array_to_string(array['[', coalesce(cast(to_json(cast(d1_region as text)) as text), 'null'), ']'], '') as group_key,
+  concat('[', coalesce(cast(to_json(cast(d1_region as text)) as text), 'null'), ']') as group_key,
   measure,
   measure_position,
   case
@@ -342,7 +342,7 @@ select
   d2_product,
   2 as stage,
   cast(null as bigint) as groups_compared,
-  array_to_string(array['[', coalesce(cast(to_json(cast(d1_region as text)) as text), 'null'), ',', coalesce(cast(to_json(cast(d2_product as text)) as text), 'null'), ']'], '') as group_key,
+  concat('[', coalesce(cast(to_json(cast(d1_region as text)) as text), 'null'), ',', coalesce(cast(to_json(cast(d2_product as text)) as text), 'null'), ']') as group_key,
   measure,
   measure_position,
   case
