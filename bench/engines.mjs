@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { DuckDBInstance, version } from "@duckdb/node-api";
 import { stringify } from "yaml";
 import { postgresBin, queryPostgres, startPostgres } from "../test/support/postgres.js";
-import { tieout, timed } from "./measure.mjs";
+import { timed, timedRun } from "./measure.mjs";
 
 export function writeProject(folder, config, files) {
   rmSync(folder, { recursive: true, force: true });
@@ -27,17 +27,13 @@ function warehouse(folder, engine) {
       built.add(workload.schema);
       return workload;
     },
-    /** A job that runs one contract as a whole process. `found` counts the pairs that differ and the orphans. */
+    /** A job that runs one contract as a whole process. */
     job(contract, { connection = engine.connection, others = {} } = {}) {
       const config = { target: "main", connections: { main: connection, ...others } };
       const project = writeProject(join(folder, `${engine.name}-${projects++}`), config, {
         "contracts/c.yml": contract,
       });
-      return async () => {
-        const sample = await tieout(["run", "--format", "json"], project);
-        const [result] = JSON.parse(sample.stdout).results;
-        return { ...sample, result, found: result.mismatched + result.orphaned };
-      };
+      return () => timedRun(["run"], project);
     },
   };
 }

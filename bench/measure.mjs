@@ -28,6 +28,13 @@ export function timedProcess(command, args, cwd) {
 export const node = (args, cwd) => timedProcess(process.execPath, ["--require", PROBE, ...args], cwd);
 export const tieout = (args, cwd) => node([BIN, ...args], cwd);
 
+/** A command that gives one run. `found` counts the pairs that differ and the orphans. */
+export async function timedRun(args, cwd) {
+  const sample = await tieout([...args, "--format", "json"], cwd);
+  const [result] = JSON.parse(sample.stdout).results;
+  return { ...sample, result, found: result.mismatched + result.orphaned };
+}
+
 export function median(values) {
   const sorted = values.toSorted((x, y) => x - y);
   return (sorted[Math.floor((sorted.length - 1) / 2)] + sorted[Math.floor(sorted.length / 2)]) / 2;

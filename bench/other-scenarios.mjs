@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { assertSameCount, assertSameFindings, keysOf } from "./agreement.mjs";
 import { writeProject } from "./engines.mjs";
 import { against, growth, less } from "./figures.mjs";
-import { inTurn, node, tieout, timedProcess } from "./measure.mjs";
+import { inTurn, node, tieout, timedProcess, timedRun } from "./measure.mjs";
 import { rowsOn } from "./warehouse-scenarios.mjs";
 import * as workload from "./workload.mjs";
 
@@ -41,11 +41,7 @@ export const ONCE = {
       await duckdb.query(`copy ${schema}.a to '${paths[0]}'; copy ${schema}.b to '${paths[1]}'`);
       return paths;
     }
-    async function compare(paths, ...flags) {
-      const sample = await tieout(["compare", ...paths, "--key", "id", "--format", "json", ...flags], folder);
-      const [result] = JSON.parse(sample.stdout).results;
-      return { ...sample, result, found: result.mismatched + result.orphaned };
-    }
+    const compare = (paths, ...flags) => timedRun(["compare", ...paths, "--key", "id", ...flags], folder);
     const [files, smaller] = [await filesOf("files", 2_000_000), await filesOf("files_tenth", 200_000)];
     const python = process.env.DATACOMPY_PYTHON ?? "python3";
     const hasPeer = spawnSync(python, ["-c", "import datacompy, polars"]).status === 0;
