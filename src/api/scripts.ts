@@ -5,6 +5,7 @@ import { targetDialect } from "../dialects/dialects.js";
 import { bindCheck, type Model } from "../model/bind.js";
 import { declaredCatalog } from "../model/declared.js";
 import type { Check } from "../model/resolve.js";
+import type { Source } from "../model/source.js";
 import { auditTables } from "../render/audit.js";
 import type { Frame } from "../render/frame.js";
 import { frameOf } from "../render/script.js";
@@ -39,13 +40,27 @@ export async function modelFor(
   connect: (() => Promise<TargetSession>) | undefined,
   allLive = false,
 ): Promise<Model | undefined> {
-  const own = new Problems();
   const offline = declared(check);
   const untyped = check.uses
     .map(({ source }) => source)
     .filter(({ role }) => allLive || offline.untyped.includes(role));
-  const catalog = new Map(untyped.length === 0 ? [] : declaredCatalog(check, runtime.dbml));
-  for (const source of untyped) {
+  const model =
+    untyped.length === 0 ? offline.model : await bindLive(runtime, frame, check, untyped, problems, connect);
+  return model?.kind === "rules" ? rulesForScript(runtime, frame, model, problems, connect) : model;
+}
+
+/** Binds a check to the live types of these sources, and to the DBML's of the others. */
+async function bindLive(
+  runtime: Runtime,
+  frame: Frame,
+  check: Check,
+  sources: readonly Source[],
+  problems: Problems,
+  connect: (() => Promise<TargetSession>) | undefined,
+): Promise<Model | undefined> {
+  const own = new Problems();
+  const catalog = new Map(declaredCatalog(check, runtime.dbml));
+  for (const source of sources) {
     if (!connect) {
       const hint = "Describe it under schema/, as `tieout introspect` does, or compile without --offline.";
       own.error("unknown-types", `The DBML does not give all the types of ${source.label}.`, hint, source.at);
@@ -62,8 +77,7 @@ export async function modelFor(
       own.add(thrown.diagnostics);
     }
   }
-  const { model } = untyped.length === 0 || own.failed ? offline : bindCheck(check, catalog, own);
+  const model = own.failed ? undefined : bindCheck(check, catalog, own).model;
   problems.add(own.all);
-  if (own.failed) return undefined;
-  return model?.kind === "rules" ? rulesForScript(runtime, frame, model, problems, connect) : model;
+  return own.failed ? undefined : model;
 }
