@@ -146,9 +146,7 @@ export const postgres: Dialect = {
   texts: {
     // Building an array is slower, but a function takes at most 100 arguments.
     concat: (parts) =>
-      parts.length > 0 && parts.length <= 100
-        ? sql`concat(${join(parts)})`
-        : sql`array_to_string(array[${join(parts)}], '')`,
+      parts.length <= 100 ? sql`concat(${join(parts)})` : sql`array_to_string(array[${join(parts)}], '')`,
     matches: (value, pattern) => sql`${value} ~ ${text(`^(?:${pattern})$`)}`,
     replaceAll: (value, pattern, by) => sql`regexp_replace(${value}, ${text(pattern)}, ${text(by)}, 'g')`,
     like: (value, pattern) => sql`${value} like ${pattern}`,

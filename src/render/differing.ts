@@ -47,11 +47,12 @@ export function differingFields(
   // Trimming is slow, and most numbers have nothing to trim.
   const number = (value: Sql, flag: Sql): Sql =>
     sql`case when ${flag} and ${value} like '%0' then ${withoutTrailingZeros(value)} else ${value} end`;
+  const field_table = render(frame, "records/field_table", { fields });
   return {
     differing: render(frame, "records/differing", {
       fields,
       record_key: recordKey,
-      each_difference: render(frame, "records/each_difference", { fields }),
+      each_difference: render(frame, "records/each_difference", { fields, field_table }),
     }),
     difference_id: idOf(frame.dialect, "d", [
       frame.checkName,

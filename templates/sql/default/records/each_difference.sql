@@ -1,9 +1,5 @@
 from changed
-cross join (values
-{{#list fields ","}}
-  ({{position}}, {{name}}, {{master}}, {{scaled_a}}, {{scaled_b}})
-{{/list}}
-) as fields (field_position, field, master, scaled_a, scaled_b)
+cross join {{field_table}}
 where in_a and in_b and case field_position
 {{#each fields}}
   when {{position}} then {{differs}}

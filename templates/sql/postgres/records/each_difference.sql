@@ -9,9 +9,5 @@ from (
   from changed
   where in_a and in_b
 ) as changed
-join (values
-{{#list fields ","}}
-  ({{position}}, {{name}}, {{master}}, {{scaled_a}}, {{scaled_b}})
-{{/list}}
-) as fields (field_position, field, master, scaled_a, scaled_b) on field_position = differing_position
+join {{field_table}} on field_position = differing_position
 offset 0
