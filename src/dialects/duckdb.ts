@@ -74,6 +74,27 @@ function tryCast(value: Sql, type: ColumnType): Sql {
   return type.kind === "float" ? sql`case when isfinite(${cast}) then ${cast} end` : cast;
 }
 
+function fail(message: Sql, type: ColumnType): Sql {
+  return sql`cast(error('tieout: ' || ${message} || ' :tieout') as ${typeName(type)})`;
+}
+
+/** What shows a number that a float may not hold, once its point is gone: 16 digits, or a size far from 1. */
+const PAST_A_FLOAT = text("[1-9][0-9]{14,}[1-9]|[0-9][eE][+-]?[0-9]{3,}|0{100}");
+
+/**
+ * Any nested value as JSON. `to_json` would read all long numbers as floats, and a cast still does so in a JSON value
+ * that is inside another. Where that changes a number, it fails with a sentence about `subject`.
+ */
+export function asJson(value: Sql, subject: string): Sql {
+  const json = sql`cast(${value} as json)`;
+  const signs = (of: Sql): Sql => sql`regexp_extract_all(replace(cast(${of} as varchar), '.', ''), ${PAST_A_FLOAT})`;
+  const holdsJson = sql`typeof(${value}) <> 'JSON' and contains(typeof(${value}), 'JSON')`;
+  const rest = " holds JSON with a number that DuckDB would round. Compute it as text under columns, with sql.";
+  const message = sql`${text(`${subject} of type `)} || typeof(${value}) || ${text(rest)}`;
+  const refusal = fail(message, { kind: "json" });
+  return sql`case when ${holdsJson} and ${signs(value)} <> ${signs(json)} then ${refusal} else ${json} end`;
+}
+
 function toUtc(local: Sql, zone: string, type: ColumnType): Sql {
   const shifted = (micros: Sql): Sql => sql`timezone('UTC', timezone(${text(zone)}, ${micros}))`;
   if (!inNanoseconds(type)) return shifted(local);
@@ -97,12 +118,11 @@ export const duckdb: Dialect = {
     // UHUGEINT would meet any signed integer as a double.
     if (isExact(type) && type.precision === undefined)
       return sql`cast(cast(${column} as varchar) as ${typeName(type)})`;
-    // to_json would read long numbers as floats.
-    return type.kind === "json" ? sql`cast(${column} as json)` : column;
+    return type.kind === "json" ? asJson(column, `The column ${column.text}`) : column;
   },
   sameOrBothNull: (a, b) => sql`${a} is not distinct from ${b}`,
   spell,
-  fail: (message, type) => sql`cast(error('tieout: ' || ${message} || ' :tieout') as ${typeName(type)})`,
+  fail,
   newId: sql`cast(gen_random_uuid() as varchar)`,
   helpers: [
     "point",
