@@ -17,7 +17,8 @@ import type { Workspace } from "./workspace.js";
 /** `fixed` writes the command's time into the script. */
 export function scriptFrame({ settings, now }: Runtime, check: Check, fixed: boolean): Frame {
   const dialect = targetDialect(settings.engine);
-  return frameOf(check, { dialect, audit: auditTables(dialect, settings.auditSchema), asOf: fixed ? now : undefined });
+  const audit = auditTables(dialect, settings.auditSchema);
+  return frameOf(check, { dialect, audit, asOf: fixed ? now : undefined, kept: true });
 }
 
 /** Why the warehouse cannot run a check by itself, if it cannot. */

@@ -19,6 +19,7 @@ export class SourceBinder {
   readonly #bound = new Map<string, BoundColumn | undefined>();
   readonly #read = new Set<BoundColumn>();
   #typed: boolean;
+  #whole: BoundSource["whole"];
 
   constructor(
     readonly source: Source,
@@ -73,8 +74,10 @@ export class SourceBinder {
     return this.#bound.get(mapping.name);
   }
 
-  /** Refuses to go on without a declared column, for a check that reads every column but these. */
+  /** Says that the check reads every column but these, and so refuses to go on without a declared one. */
   expectAllBut(excluded: readonly string[]): void {
+    const ignored = [...excluded, ...this.source.columns.map(nameOf)];
+    this.#whole = { known: this.shape?.columns.map(nameOf) ?? [], ignored };
     for (const { name } of this.facts.live ? (this.facts.declared?.columns ?? []) : []) {
       if (!this.#real(name) && findByName(excluded, name, String) === undefined) this.#reportDrift(name, undefined);
     }
@@ -93,7 +96,8 @@ export class SourceBinder {
     if (!this.#typed || !from) return undefined;
     const where = shape?.temporary?.filtered ? undefined : source.where;
     const hidden = sensitive.map((name) => this.mappingOf(name)?.name ?? name);
-    return { role, label, from, columns: [...this.#read], filters, where, timezone, sensitive: hidden };
+    const columns = [...this.#read];
+    return { role, label, from, columns, filters, where, timezone, sensitive: hidden, whole: this.#whole };
   }
 
   #relation(): BoundSource["from"] | undefined {

@@ -19,6 +19,8 @@ export interface RenderOptions {
   readonly history?: AuditTables;
   /** Without it, a script takes the warehouse's time when it starts. */
   readonly asOf?: Utc;
+  /** Whether the statements are kept to be run later, when the tables may have changed. */
+  readonly kept?: boolean;
 }
 
 /** What all the statements of one check are written against. */

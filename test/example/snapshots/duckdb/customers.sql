@@ -57,6 +57,18 @@ select
   "credit_limit" as c5_credit_limit
 from "ledger"."accounts";
 
+-- Stop if Billing (billing.customers) has gained a column
+create or replace temporary table temp.main.tieout_new_columns_a as
+select case when count(*) > 0 then cast(error('tieout: ' || 'Billing (billing.customers) has a column "' || min(column_name) || '" that was not known when this script was compiled, so "*" would leave it out. Compile or deploy the check again, after adding the column to the DBML if that describes the source, or to exclude.' || ' :tieout') as varchar) end as failure
+from (select column_name collate nocase as column_name from (describe select * from "billing"."customers")) as present
+where column_name not in ('customer_id', 'name', 'region', 'email', 'credit_limit');
+
+-- Stop if Ledger (ledger.accounts) has gained a column
+create or replace temporary table temp.main.tieout_new_columns_b as
+select case when count(*) > 0 then cast(error('tieout: ' || 'Ledger (ledger.accounts) has a column "' || min(column_name) || '" that was not known when this script was compiled, so "*" would leave it out. Compile or deploy the check again, after adding the column to the DBML if that describes the source, or to exclude.' || ' :tieout') as varchar) end as failure
+from (select column_name collate nocase as column_name from (describe select * from "ledger"."accounts")) as present
+where column_name not in ('account_no', 'name', 'region', 'email', 'credit_limit') and lower(column_name) <> lower('customer_id');
+
 -- Stop if Billing (billing.customers) has too few rows
 create or replace temporary table temp.main.tieout_enough_a as
 select case when row_count < 1 then cast(error('tieout: ' || 'Billing (billing.customers) has ' || cast(row_count as varchar) || ' rows, and min_rows is 1. See whether its load has finished.' || ' :tieout') as varchar) end as failure
@@ -433,6 +445,8 @@ drop view if exists temp.main.tieout_records_b;
 drop view if exists temp.main.tieout_records_a;
 drop table if exists temp.main.tieout_enough_b;
 drop table if exists temp.main.tieout_enough_a;
+drop table if exists temp.main.tieout_new_columns_b;
+drop table if exists temp.main.tieout_new_columns_a;
 drop view if exists temp.main.tieout_source_b;
 drop view if exists temp.main.tieout_source_a;
 reset timezone;

@@ -97,6 +97,20 @@ end
 $lock$;
 set local jit = off;
 
+-- Stop if Billing (billing.customers) has gained a column
+create temporary table pg_temp.tieout_new_columns_a as
+select case when count(*) > 0 then cast(cast(cast(concat('tieout: ', 'Billing (billing.customers) has a column "' || min(column_name) || '" that was not known when this script was compiled, so "*" would leave it out. Compile or deploy the check again, after adding the column to the DBML if that describes the source, or to exclude.', ' :tieout') as integer) as text) as text) end as failure
+from (select cast(attname as text) as column_name from pg_catalog.pg_attribute
+where attrelid = cast('"billing"."customers"' as regclass) and attnum > 0 and not attisdropped) as present
+where column_name not in ('customer_id', 'name', 'region', 'email', 'credit_limit');
+
+-- Stop if Ledger (ledger.accounts) has gained a column
+create temporary table pg_temp.tieout_new_columns_b as
+select case when count(*) > 0 then cast(cast(cast(concat('tieout: ', 'Ledger (ledger.accounts) has a column "' || min(column_name) || '" that was not known when this script was compiled, so "*" would leave it out. Compile or deploy the check again, after adding the column to the DBML if that describes the source, or to exclude.', ' :tieout') as integer) as text) as text) end as failure
+from (select cast(attname as text) as column_name from pg_catalog.pg_attribute
+where attrelid = cast('"ledger"."accounts"' as regclass) and attnum > 0 and not attisdropped) as present
+where column_name not in ('account_no', 'name', 'region', 'email', 'credit_limit') and lower(column_name) <> lower('customer_id');
+
 -- Stop if Billing (billing.customers) has too few rows
 create temporary table pg_temp.tieout_enough_a as
 select case when row_count < 1 then cast(cast(cast(concat('tieout: ', 'Billing (billing.customers) has ' || cast(row_count as text) || ' rows, and min_rows is 1. See whether its load has finished.', ' :tieout') as integer) as text) as text) end as failure
@@ -512,6 +526,8 @@ drop view if exists pg_temp.tieout_records_b;
 drop view if exists pg_temp.tieout_records_a;
 drop table if exists pg_temp.tieout_enough_b;
 drop table if exists pg_temp.tieout_enough_a;
+drop table if exists pg_temp.tieout_new_columns_b;
+drop table if exists pg_temp.tieout_new_columns_a;
 drop view if exists pg_temp.tieout_source_b;
 drop view if exists pg_temp.tieout_source_a;
 reset timezone;

@@ -46,6 +46,20 @@ select
   "CREDIT_LIMIT" as c5_credit_limit
 from "LEDGER"."ACCOUNTS";
 
+-- Stop if Billing (billing.customers) has gained a column
+create or replace temporary table "TIEOUT:TIEOUT_NEW_COLUMNS_A" default_ddl_collation = '' as
+select case when count(*) > 0 then cast(to_varchar(to_number(concat('tieout: ', 'Billing (billing.customers) has a column "' || min(column_name) || '" that was not known when this script was compiled, so "*" would leave it out. Compile or deploy the check again, after adding the column to the DBML if that describes the source, or to exclude.', ' :tieout'))) as varchar) end as failure
+from (select column_name from information_schema.columns
+where table_schema = 'BILLING' and table_name = 'CUSTOMERS') as present
+where column_name not in ('CUSTOMER_ID', 'NAME', 'REGION', 'EMAIL', 'CREDIT_LIMIT');
+
+-- Stop if Ledger (ledger.accounts) has gained a column
+create or replace temporary table "TIEOUT:TIEOUT_NEW_COLUMNS_B" default_ddl_collation = '' as
+select case when count(*) > 0 then cast(to_varchar(to_number(concat('tieout: ', 'Ledger (ledger.accounts) has a column "' || min(column_name) || '" that was not known when this script was compiled, so "*" would leave it out. Compile or deploy the check again, after adding the column to the DBML if that describes the source, or to exclude.', ' :tieout'))) as varchar) end as failure
+from (select column_name from information_schema.columns
+where table_schema = 'LEDGER' and table_name = 'ACCOUNTS') as present
+where column_name not in ('ACCOUNT_NO', 'NAME', 'REGION', 'EMAIL', 'CREDIT_LIMIT') and lower(column_name) <> lower('customer_id');
+
 -- Stop if Billing (billing.customers) has too few rows
 create or replace temporary table "TIEOUT:TIEOUT_ENOUGH_A" default_ddl_collation = '' as
 select case when row_count < 1 then cast(to_varchar(to_number(concat('tieout: ', 'Billing (billing.customers) has ' || cast(row_count as varchar) || ' rows, and min_rows is 1. See whether its load has finished.', ' :tieout'))) as varchar) end as failure
@@ -420,6 +434,8 @@ drop table if exists "TIEOUT:TIEOUT_RECORDS_B";
 drop table if exists "TIEOUT:TIEOUT_RECORDS_A";
 drop table if exists "TIEOUT:TIEOUT_ENOUGH_B";
 drop table if exists "TIEOUT:TIEOUT_ENOUGH_A";
+drop table if exists "TIEOUT:TIEOUT_NEW_COLUMNS_B";
+drop table if exists "TIEOUT:TIEOUT_NEW_COLUMNS_A";
 drop view if exists "TIEOUT:TIEOUT_SOURCE_B";
 drop view if exists "TIEOUT:TIEOUT_SOURCE_A";
 alter session set timezone = 'UTC';

@@ -1,0 +1,1 @@
+{{! The catalogue does not know a query's columns. }}
