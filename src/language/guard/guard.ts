@@ -16,6 +16,8 @@ export interface GuardedSql {
   readonly tables: readonly TableName[];
   /** The names of the columns that it mentions, as written. */
   readonly columns: readonly string[];
+  /** Its words in lower case, and the names that it quotes. Comments and strings hold neither. */
+  readonly words: readonly Pick<Token, "kind" | "value">[];
 }
 
 interface GuardOptions {
@@ -39,6 +41,7 @@ export async function guardSql(text: string, options: GuardOptions): Promise<Par
       parts: cutIntoParts(text.slice(0, all[semicolon]?.offset), tokens, grammar),
       tables: [...inspection.tables.values()],
       columns: [...inspection.columns],
+      words: tokens.filter(({ kind }) => kind === "word" || kind === "name"),
     });
   } catch (thrown) {
     return caught(thrown);

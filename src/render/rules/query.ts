@@ -1,6 +1,6 @@
 import type { Dialect } from "../../dialects/dialect.js";
 import type { SqlRule } from "../../model/rules/rule-set.js";
-import { isSql, type Sql } from "../../sql/fragment.js";
+import type { Sql } from "../../sql/fragment.js";
 import type { Column } from "../../sql/types.js";
 import { type Frame, render } from "../frame.js";
 import { userSql } from "../parameters.js";
@@ -31,9 +31,9 @@ function spellingIn({ query }: SqlRule, column: string, all: ReturnType<Tables>[
   const lower = column.toLowerCase();
   if (!/^[a-z_][a-z\d_]*$/.test(lower) || all.some(([name]) => name !== column && name.toLowerCase() === lower))
     return column;
-  const text = query.parts.map((part) => (isSql(part) ? part.text : " ")).join("");
-  const isBare = new RegExp(`(?<![\\w"'])${lower}(?![\\w"'])`, "i").test(text);
-  return isBare && !text.includes(`"${column}"`) ? lower : column;
+  const has = (kind: "word" | "name", value: string): boolean =>
+    query.words.some((word) => word.kind === kind && word.value === value);
+  return has("word", lower) && !has("name", column) ? lower : column;
 }
 
 export function queryOffenders(frame: Frame, rule: SqlRule, tables: Tables): Offenders {
