@@ -1,5 +1,4 @@
 import type { DuckDBDataChunk, DuckDBType } from "@duckdb/node-api";
-import { asJson } from "../dialects/duckdb.js";
 import { type Sql, sql } from "../sql/fragment.js";
 import { template } from "../sql/templates.js";
 import { driver } from "./duckdb-driver.js";
@@ -35,7 +34,7 @@ function asText(value: Sql, type: DuckDBType): Sql {
     case driver.DuckDBTypeId.STRUCT:
     case driver.DuckDBTypeId.UNION:
     case driver.DuckDBTypeId.VARIANT:
-      return sql`case when ${value} is not null then (${asJson(value, "A column")})::varchar end`;
+      return sql`case when ${value} is not null then cast(${value} as json)::varchar end`;
     default:
       return sql`${value}::varchar`;
   }

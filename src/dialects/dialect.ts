@@ -26,8 +26,11 @@ export interface Dialect extends SourceDialect {
   temporary(name: string): Sql;
   /** Whether several statements can read one snapshot, with temporary tables made inside its transaction. */
   readonly hasSnapshots: boolean;
-  /** A column as its class compares: text by code point without CHAR padding, any nested type as JSON. */
-  plain(column: Sql, type: ColumnType): Sql;
+  /**
+   * A column as its class compares: text by code point without CHAR padding, any nested type as JSON. Where that would
+   * change a value, it fails with a sentence about `subject`.
+   */
+  plain(column: Sql, type: ColumnType, subject?: string): Sql;
   /** Equality under which NULL meets NULL, in a form that the engine can hash. */
   sameOrBothNull(a: Sql, b: Sql, type: ColumnType): Sql;
   /** A value as the audit tables keep it. */

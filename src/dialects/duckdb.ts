@@ -1,4 +1,5 @@
 import { join, quoted, type Sql, sql, trusted } from "../sql/fragment.js";
+import { template } from "../sql/templates.js";
 import { BIGINT, type ColumnType, decimalOf, integerOf, isExact } from "../sql/types.js";
 import type { Dialect } from "./dialect.js";
 import { readPostgresLikeType, typeTable } from "./type-names.js";
@@ -78,21 +79,10 @@ function fail(message: Sql, type: ColumnType): Sql {
   return sql`cast(error('tieout: ' || ${message} || ' :tieout') as ${typeName(type)})`;
 }
 
-/** What shows a number that a float may not hold, once its point is gone: 16 digits, or a size far from 1. */
-const PAST_A_FLOAT = text("[1-9][0-9]{14,}[1-9]|[0-9][eE][+-]?[0-9]{3,}|0{100}");
-
-/**
- * Any nested value as JSON. `to_json` would read all long numbers as floats, and a cast still does so in a JSON value
- * that is inside another. Where that changes a number, it fails with a sentence about `subject`.
- */
-export function asJson(value: Sql, subject: string): Sql {
-  const json = sql`cast(${value} as json)`;
-  const signs = (of: Sql): Sql => sql`regexp_extract_all(replace(cast(${of} as varchar), '.', ''), ${PAST_A_FLOAT})`;
-  const holdsJson = sql`typeof(${value}) <> 'JSON' and contains(typeof(${value}), 'JSON')`;
-  const rest = " holds JSON with a number that DuckDB would round. Compute it as text under columns, with sql.";
-  const message = sql`${text(`${subject} of type `)} || typeof(${value}) || ${text(rest)}`;
-  const refusal = fail(message, { kind: "json" });
-  return sql`case when ${holdsJson} and ${signs(value)} <> ${signs(json)} then ${refusal} else ${json} end`;
+function asJson(value: Sql, subject: string): Sql {
+  const rest = ", holds a number that DuckDB would round. Compute it as text under columns, with sql.";
+  const message = sql`${text(`${subject}, of type `)} || typeof(${value}) || ${text(rest)}`;
+  return template("duckdb", "source/json", { value, failure: fail(message, { kind: "json" }) });
 }
 
 function toUtc(local: Sql, zone: string, type: ColumnType): Sql {
@@ -113,12 +103,12 @@ export const duckdb: Dialect = {
   ownSchema: identifier,
   temporary: (name) => trusted(`temp.main.${name}`),
   hasSnapshots: true,
-  plain(column, type) {
+  plain(column, type, subject = "A column") {
     if (type.kind === "text") return sql`(cast(${column} as varchar) collate "binary")`;
     // UHUGEINT would meet any signed integer as a double.
     if (isExact(type) && type.precision === undefined)
       return sql`cast(cast(${column} as varchar) as ${typeName(type)})`;
-    return type.kind === "json" ? asJson(column, `The column ${column.text}`) : column;
+    return type.kind === "json" ? asJson(column, subject) : column;
   },
   sameOrBothNull: (a, b) => sql`${a} is not distinct from ${b}`,
   spell,

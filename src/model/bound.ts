@@ -48,6 +48,6 @@ export interface BoundSource {
   readonly timezone: string;
   /** The canonical columns whose values no error may show. */
   readonly sensitive: readonly string[];
-  /** Under `"*"`: the real columns that it had when it was bound, and the names under which a new one would not count. */
+  /** Where every column is read: the real ones that it had when it was bound, and the names under which a new one would not count. */
   readonly whole: { readonly known: readonly string[]; readonly ignored: readonly string[] } | undefined;
 }

@@ -3,7 +3,7 @@ import type { Span } from "../diagnostics/diagnostic.js";
 import { nearest } from "../diagnostics/suggest.js";
 import type { Engine } from "../dialects/dialect.js";
 import { clockText } from "../language/clock.js";
-import { type GuardedSql, guardSql } from "../language/guard/guard.js";
+import { guardSql, type Mentions } from "../language/guard/guard.js";
 import { type Clock, CLOCK_NAMES, parseParameter, splitAtParameters } from "../language/parameters.js";
 import { expand } from "../project/environment.js";
 import { within } from "../project/spans.js";
@@ -15,8 +15,12 @@ import { attempt } from "./settings.js";
 export type Template = readonly (string | Clock)[];
 
 /** SQL that has passed the guard. A string among its parts is a variable's value, to be quoted. */
-export interface UserSql extends Pick<GuardedSql, "columns" | "words"> {
+export interface UserSql {
   readonly parts: readonly (Sql | string | Clock)[];
+  /** The names of the columns that it mentions. */
+  readonly columns: readonly string[];
+  /** Absent where no user wrote it. */
+  readonly mentions?: Mentions;
   readonly at: Span | undefined;
 }
 
@@ -79,7 +83,7 @@ export async function resolveSql(
   const guarded = accept(context.problems, "sql-refused", value, await guardSql(value.text, options));
   const parts = guarded?.parts.map((part) => (isSql(part) ? part : parameter(context, value, part)));
   if (!guarded || !parts?.every((part) => part !== undefined)) return undefined;
-  return { parts, columns: guarded.columns, words: guarded.words, at: placeOf(value) };
+  return { parts, columns: guarded.columns, mentions: guarded.mentions, at: placeOf(value) };
 }
 
 function spellClock({ base, amount, unit }: Clock): string {

@@ -81,7 +81,7 @@ async function resolveColumns(context: Context, entries: Named<ColumnEntry>, eng
       context.problems.error("invalid-source", "A computed column takes sql alone.", hint, keyAt(entry, "sql"));
     }
     const expression = await resolveSql(context, computed, { engine, form: "expression" });
-    mappings.push({ ...canonical, expression: expression ?? { parts: [], columns: [], words: [], at: canonical.at } });
+    mappings.push({ ...canonical, expression: expression ?? { parts: [], columns: [], at: canonical.at } });
   }
   return mappings;
 }

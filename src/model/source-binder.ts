@@ -76,7 +76,7 @@ export class SourceBinder {
 
   /** Says that the check reads every column but these, and so refuses to go on without a declared one. */
   expectAllBut(excluded: readonly string[]): void {
-    const ignored = [...excluded, ...this.source.columns.map(nameOf)];
+    const ignored = [...excluded, ...this.source.columns.map(nameOf)].filter((name) => !this.#real(name));
     this.#whole = { known: this.shape?.columns.map(nameOf) ?? [], ignored };
     for (const { name } of this.facts.live ? (this.facts.declared?.columns ?? []) : []) {
       if (!this.#real(name) && findByName(excluded, name, String) === undefined) this.#reportDrift(name, undefined);

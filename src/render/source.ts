@@ -30,10 +30,14 @@ function zoneOf(frame: Frame, source: BoundSource, type: ColumnType): string {
   return type.kind === "date" ? frame.timezone : source.timezone;
 }
 
+/** A column as its source holds or computes it. */
+export function storedValue(frame: Frame, { from }: BoundColumn): Sql {
+  return typeof from === "string" ? frame.dialect.identifier(from) : userSql(frame, from);
+}
+
 /** A canonical column, computed from the source's real ones. */
 export function columnValue(frame: Frame, source: BoundSource, column: BoundColumn): Operand {
   const { dialect } = frame;
-  const stored = typeof column.from === "string" ? dialect.identifier(column.from) : userSql(frame, column.from);
   const surroundings = {
     dialect,
     zoneOf: (type: ColumnType): string => zoneOf(frame, source, type),
@@ -42,7 +46,7 @@ export function columnValue(frame: Frame, source: BoundSource, column: BoundColu
   };
   const value = column.readings.reduce(
     (so, reading) => applyReading(so, reading, surroundings),
-    dialect.plain(stored, column.stored),
+    dialect.plain(storedValue(frame, column), column.stored, surroundings.subject),
   );
   return { sql: value, type: column.type, zone: zoneOf(frame, source, column.type) };
 }
@@ -61,23 +65,29 @@ export function sourceConditions(frame: Frame, source: BoundSource): readonly Sq
   return [...plain, sql`case when ${allOf(plain)} then ${allOf(converted)} end`];
 }
 
+/** What `source/select` reads from. */
+export function originOf(frame: Frame, { from }: BoundSource): Readonly<Record<"query" | "table", Sql | false>> {
+  return {
+    query: from.kind === "sql" && userSql(frame, from.query),
+    table:
+      from.kind === "table"
+        ? qualified(frame.dialect, from.name)
+        : from.kind === "temporary" && frame.dialect.temporary(from.name),
+  };
+}
+
 /** The query for a source's rows, with each column under the name that `nameOf` gives it. */
 export function sourceQuery(
   frame: Frame,
   source: BoundSource,
   nameOf: (column: BoundColumn, index: number) => Sql,
 ): Sql {
-  const { from } = source;
   return render(frame, "source/select", {
     columns: source.columns.map((column, index) => ({
       value: columnValue(frame, source, column).sql,
       name: nameOf(column, index),
     })),
-    query: from.kind === "sql" && userSql(frame, from.query),
-    table:
-      from.kind === "table"
-        ? qualified(frame.dialect, from.name)
-        : from.kind === "temporary" && frame.dialect.temporary(from.name),
+    ...originOf(frame, source),
     conditions: sourceConditions(frame, source),
   });
 }

@@ -16,8 +16,17 @@ export interface GuardedSql {
   readonly tables: readonly TableName[];
   /** The names of the columns that it mentions, as written. */
   readonly columns: readonly string[];
-  /** Its words in lower case, and the names that it quotes. Comments and strings hold neither. */
-  readonly words: readonly Pick<Token, "kind" | "value">[];
+  readonly mentions: Mentions;
+}
+
+/** How a query refers to columns. */
+export interface Mentions {
+  /** The columns whose names stand in quotes. */
+  readonly quoted: readonly string[];
+  /** Each word that stands without quotes, in lower case. */
+  readonly bare: readonly string[];
+  /** Whether it may read a column that it does not name, as `*` does. */
+  readonly unnamed: boolean;
 }
 
 interface GuardOptions {
@@ -41,7 +50,11 @@ export async function guardSql(text: string, options: GuardOptions): Promise<Par
       parts: cutIntoParts(text.slice(0, all[semicolon]?.offset), tokens, grammar),
       tables: [...inspection.tables.values()],
       columns: [...inspection.columns],
-      words: tokens.filter(({ kind }) => kind === "word" || kind === "name"),
+      mentions: {
+        quoted: [...inspection.quotedColumns],
+        bare: tokens.flatMap(({ kind, value }) => (kind === "word" ? [value] : [])),
+        unnamed: inspection.readsUnnamed,
+      },
     });
   } catch (thrown) {
     return caught(thrown);

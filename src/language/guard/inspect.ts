@@ -24,6 +24,9 @@ interface Scope {
 export class Inspection {
   readonly tables = new Map<string, TableName>();
   readonly columns = new Set<string>();
+  readonly quotedColumns = new Set<string>();
+  /** The names and aliases of tables, in lower case. As a column, such a name is the whole row. */
+  readonly #rows = new Set<string>();
   /** Where a name before a parenthesis is an alias with its columns, and no call. */
   readonly #aliases = new Set<number>();
   readonly #byOffset: ReadonlyMap<number, Token>;
@@ -63,6 +66,15 @@ export class Inspection {
     for (const node of nodes) refuseTableFunctions(node, (...words) => this.#find(...words));
   }
 
+  /** Whether it may read a column that it does not name. */
+  get readsUnnamed(): boolean {
+    return (
+      ["star", "pivot", "unpivot"].some((kind) => this.#kinds.has(kind)) ||
+      this.tokens.some((token) => is(token, "natural", "columns")) ||
+      [...this.columns].some((name) => this.#rows.has(name.toLowerCase()))
+    );
+  }
+
   #alias(fields: Fields): void {
     const at = nameOf(fields["alias"])?.at;
     if (at) this.#aliases.add(at.offset);
@@ -90,6 +102,7 @@ export class Inspection {
         if (listOf(fields["locks"]).length > 0) throw this.#locks(this.#find("for", "lock"));
         return;
       case "table":
+        for (const name of [fields["name"], fields["alias"]]) this.#rows.add(nameOf(name)?.text.toLowerCase() ?? "");
         return this.#table([fields["catalog"], fields["schema"], fields["name"]], scope);
       case "column":
         return this.#column(nameOf(fields["name"]));
@@ -126,6 +139,7 @@ export class Inspection {
     if (!name || name.at?.length === 0) return;
     if (!name.quoted && name.text.startsWith("@")) throw this.#variable();
     this.columns.add(name.text);
+    if (name.quoted) this.quotedColumns.add(name.text);
   }
 
   #table(written: readonly unknown[], scope: Scope | undefined): void {

@@ -4,8 +4,8 @@ import { anyOf, allOf, integer, NULL, type Sql, sql, TRUE } from "../../sql/frag
 import { TEXT } from "../../sql/types.js";
 import { condition, isEmpty } from "../filters.js";
 import { render, type Steps } from "../frame.js";
-import { refuseNewColumns } from "../new-columns.js";
 import type { Phases } from "../script.js";
+import { refuseStale } from "../stale.js";
 import { relationOf, slotOf, sourceQuery, type SourceRelation } from "../source.js";
 import { asText } from "../values/operand.js";
 import { renderRecords } from "./records.js";
@@ -31,7 +31,7 @@ export function renderContract(phases: Phases, plan: ContractPlan): readonly Sql
   );
   const sides = bySide((side): ContractSide => {
     const source = model.sources[side];
-    refuseNewColumns(body, source);
+    refuseStale(body, source, source.role);
     const copy = (): Sql =>
       body.table(`copy_${side}`, `Read ${source.label}`, render(frame, "source/copy", { view: views[side] }));
     const relation = relationOf(frame, source, plan.copied[side] ? copy() : views[side]);

@@ -5,8 +5,8 @@ import { anyOf, NULL, type Sql, sql } from "../../sql/fragment.js";
 import type { TemplateContext } from "../../sql/templates.js";
 import { differingFields } from "../differing.js";
 import { type Frame, render, type Steps } from "../frame.js";
-import { refuseNewColumns } from "../new-columns.js";
 import type { Phases } from "../script.js";
+import { refuseStale } from "../stale.js";
 import { relationOf, slotOf, sourceQuery } from "../source.js";
 import { aggregate } from "../values/aggregate.js";
 import { gapOf, isTolerated } from "../values/gap.js";
@@ -107,7 +107,7 @@ function readSources(
       `${source.role}: ${source.label}`,
       sourceQuery(frame, source, slotOf),
     );
-    refuseNewColumns(body, source);
+    refuseStale(body, source, source.role);
     // Only the destination is read by two statements, which must see the same rows.
     const isCopied = mustBeCopied(source) || (keyed === table && !frame.dialect.hasSnapshots);
     const copy = render(frame, "source/copy", { view });

@@ -135,10 +135,7 @@ export function renderProbe(place: Place, held: Held, ids: readonly string[]): S
 export function renderFit(place: Place, isTable: boolean, ids: readonly string[]): Sql {
   const { frame, source, column } = place;
   const { dialect } = frame;
-  const readBack = columnValue(frame, source, {
-    ...column,
-    from: { parts: [VALUE], columns: [], words: [], at: undefined },
-  });
+  const readBack = columnValue(frame, source, { ...column, from: { parts: [VALUE], columns: [], at: undefined } });
   return render(frame, "review/fit", {
     ...chosen(place, ids),
     value: storedValue(place, isTable),

@@ -27,13 +27,11 @@ export function scopedQuery(frame: Frame, rule: SqlRule, tables: Tables): Sql {
 }
 
 /** An engine folds a name without quotes, which would then miss a header or a staged column such as `ID`. */
-function spellingIn({ query }: SqlRule, column: string, all: ReturnType<Tables>["columns"]): string {
+function spellingIn({ query: { mentions } }: SqlRule, column: string, all: ReturnType<Tables>["columns"]): string {
   const lower = column.toLowerCase();
   if (!/^[a-z_][a-z\d_]*$/.test(lower) || all.some(([name]) => name !== column && name.toLowerCase() === lower))
     return column;
-  const has = (kind: "word" | "name", value: string): boolean =>
-    query.words.some((word) => word.kind === kind && word.value === value);
-  return has("word", lower) && !has("name", column) ? lower : column;
+  return mentions?.bare.includes(lower) && !mentions.quoted.includes(column) ? lower : column;
 }
 
 export function queryOffenders(frame: Frame, rule: SqlRule, tables: Tables): Offenders {

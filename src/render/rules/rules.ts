@@ -5,6 +5,7 @@ import { integer, type Sql, sql } from "../../sql/fragment.js";
 import { type Frame, render } from "../frame.js";
 import type { Phases } from "../script.js";
 import { relationOf, slotOf, sourceQuery } from "../source.js";
+import { refuseStale } from "../stale.js";
 import { jsonObject } from "../values/identity.js";
 import { expressionOffenders } from "./expression.js";
 import type { Tables } from "./offenders.js";
@@ -49,6 +50,11 @@ export function renderRules(phases: Phases, model: RulesModel): readonly Sql[] {
   const views = model.sources.map((source, index) =>
     prepare.view(`source_${index + 1}`, `Table ${source.role}: ${source.label}`, sourceQuery(frame, source, slotOf)),
   );
+  for (const [index, source] of model.sources.entries()) {
+    const seesAll = (rule: BoundRule): boolean =>
+      rule.kind === "sql" && rule.tables.includes(source.role) && rule.query.mentions?.unnamed === true;
+    refuseStale(body, { ...source, whole: model.rules.some(seesAll) ? source.whole : undefined }, String(index + 1));
+  }
   const tables = tablesOf(frame, model.sources, views);
   const results = model.rules.flatMap((rule, index) => renderRule(phases, rule, index + 1, tables) ?? []);
   // The reasons may quote values, so they stay with each rule and out of what is sent around.

@@ -1,5 +1,6 @@
 // A source in another database is projected and filtered there, and its rows are landed in the target.
 import type { Session } from "../../connections/session.js";
+import type { Dialect } from "../../dialects/dialect.js";
 import type { Catalog, ShapeColumn, SourceShape } from "../../model/shape.js";
 import type { Source, SourceUse } from "../../model/source.js";
 import { statement } from "../../render/frame.js";
@@ -7,13 +8,13 @@ import { embed } from "../../render/parameters.js";
 import { qualified } from "../../render/source.js";
 import { type Sql, sql } from "../../sql/fragment.js";
 import { template } from "../../sql/templates.js";
-import { findByName } from "../../sql/types.js";
+import { type ColumnType, findByName } from "../../sql/types.js";
 import { located, type Relation } from "../describe.js";
 import { clockIn, frameIn } from "./clock.js";
 import type { Homes, Staging } from "./homes.js";
 import { land } from "./land.js";
 import { narrowing } from "./narrow.js";
-import type { Arrival } from "./reading.js";
+import { type Arrival, subjectOf } from "./reading.js";
 import { quietBinder, type Wanted } from "./wanted.js";
 
 /** Has sources that share a database read as they stood at one moment. */
@@ -60,9 +61,7 @@ export async function stageSource(
     );
     if (!column) continue;
     const stored = isReal ? dialect.identifier(column.name) : embed(dialect, mapping.expression, clock);
-    // An engine prints an instant in its session's zone, and may drop the seconds of an old offset.
-    const value =
-      there && column.type.kind === "timestamptz" ? there.dialect.moments.unzoned(stored, column.type) : stored;
+    const value = there ? forTravel(there.dialect, stored, column.type, subjectOf(mapping, source)) : stored;
     columns.set(column, { value, uses: [...(columns.get(column)?.uses ?? []), use] });
   }
   const query = template(dialect.name, "source/select", {
@@ -98,6 +97,12 @@ export async function stageSource(
     inferred: shape.inferred === true || landed.sizedByValues,
     temporary: { name: landed.name, filtered: true },
   };
+}
+
+function forTravel(dialect: Dialect, value: Sql, type: ColumnType, subject: string): Sql {
+  // An engine prints an instant in its session's zone, and may drop the seconds of an old offset.
+  if (type.kind === "timestamptz") return dialect.moments.unzoned(value, type);
+  return type.kind === "json" ? dialect.plain(value, type, subject) : value;
 }
 
 function nameOf({ name }: ShapeColumn): string {

@@ -31,7 +31,7 @@ export const PLAIN_NUMBER = "[+-]?[0-9]+(?:[.][0-9]+)?";
 const FINE_TIME = spellings.TIME.replace("{1,6}0{0,3}", "{1,9}");
 const INFINITY = "-?infinity";
 
-export function subjectOf({ name }: Arrival, { label }: Pick<Journey, "label">): string {
+export function subjectOf({ name }: Pick<Arrival, "name">, { label }: Pick<Journey, "label">): string {
   return `The column "${name}" of ${label}`;
 }
 

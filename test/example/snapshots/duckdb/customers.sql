@@ -59,15 +59,51 @@ from "ledger"."accounts";
 
 -- Stop if Billing (billing.customers) has gained a column
 create or replace temporary table temp.main.tieout_new_columns_a as
-select case when count(*) > 0 then cast(error('tieout: ' || 'Billing (billing.customers) has a column "' || min(column_name) || '" that was not known when this script was compiled, so "*" would leave it out. Compile or deploy the check again, after adding the column to the DBML if that describes the source, or to exclude.' || ' :tieout') as varchar) end as failure
+select case when count(*) > 0 then cast(error('tieout: ' || 'Billing (billing.customers) has a column "' || min(column_name) || '" that this script was compiled without, and would leave out. Bring the DBML up to date, if it describes this source. Then compile or deploy again.' || ' :tieout') as varchar) end as failure
 from (select column_name collate nocase as column_name from (describe select * from "billing"."customers")) as present
 where column_name not in ('customer_id', 'name', 'region', 'email', 'credit_limit');
 
+-- Stop if a type of Billing (billing.customers) has changed
+create or replace temporary table temp.main.tieout_new_types_a as
+select case when count(*) > 0 then cast(error('tieout: ' || 'The column "' || min(column_name || '" of Billing (billing.customers) is now ' || type_name)
+    || ', which this script was not compiled for. Bring the DBML up to date, if it describes this source. Then compile or deploy again.' || ' :tieout') as varchar) end as failure
+from (
+  select unnest([
+    { column_name: 'credit_limit', nature: 'other', type_name: typeof(c0) }
+  ], recursive := true)
+  from (select 1) left join (
+    select "credit_limit" as c0
+    from "billing"."customers"
+  ) on false
+)
+where nature <> case type_name
+  when 'FLOAT' then 'float32' when 'DOUBLE' then 'float64' when 'DATE' then 'date'
+  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz' else 'other'
+end;
+
 -- Stop if Ledger (ledger.accounts) has gained a column
 create or replace temporary table temp.main.tieout_new_columns_b as
-select case when count(*) > 0 then cast(error('tieout: ' || 'Ledger (ledger.accounts) has a column "' || min(column_name) || '" that was not known when this script was compiled, so "*" would leave it out. Compile or deploy the check again, after adding the column to the DBML if that describes the source, or to exclude.' || ' :tieout') as varchar) end as failure
+select case when count(*) > 0 then cast(error('tieout: ' || 'Ledger (ledger.accounts) has a column "' || min(column_name) || '" that this script was compiled without, and would leave out. Bring the DBML up to date, if it describes this source. Then compile or deploy again.' || ' :tieout') as varchar) end as failure
 from (select column_name collate nocase as column_name from (describe select * from "ledger"."accounts")) as present
 where column_name not in ('account_no', 'name', 'region', 'email', 'credit_limit') and lower(column_name) <> lower('customer_id');
+
+-- Stop if a type of Ledger (ledger.accounts) has changed
+create or replace temporary table temp.main.tieout_new_types_b as
+select case when count(*) > 0 then cast(error('tieout: ' || 'The column "' || min(column_name || '" of Ledger (ledger.accounts) is now ' || type_name)
+    || ', which this script was not compiled for. Bring the DBML up to date, if it describes this source. Then compile or deploy again.' || ' :tieout') as varchar) end as failure
+from (
+  select unnest([
+    { column_name: 'credit_limit', nature: 'other', type_name: typeof(c0) }
+  ], recursive := true)
+  from (select 1) left join (
+    select "credit_limit" as c0
+    from "ledger"."accounts"
+  ) on false
+)
+where nature <> case type_name
+  when 'FLOAT' then 'float32' when 'DOUBLE' then 'float64' when 'DATE' then 'date'
+  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz' else 'other'
+end;
 
 -- Stop if Billing (billing.customers) has too few rows
 create or replace temporary table temp.main.tieout_enough_a as
@@ -445,7 +481,9 @@ drop view if exists temp.main.tieout_records_b;
 drop view if exists temp.main.tieout_records_a;
 drop table if exists temp.main.tieout_enough_b;
 drop table if exists temp.main.tieout_enough_a;
+drop table if exists temp.main.tieout_new_types_b;
 drop table if exists temp.main.tieout_new_columns_b;
+drop table if exists temp.main.tieout_new_types_a;
 drop table if exists temp.main.tieout_new_columns_a;
 drop view if exists temp.main.tieout_source_b;
 drop view if exists temp.main.tieout_source_a;

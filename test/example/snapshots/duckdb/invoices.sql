@@ -78,6 +78,46 @@ select
   (cast("reference" as varchar) collate "binary") as c5_po_number
 from "ledger"."receivables";
 
+-- Stop if a type of Billing (billing.invoices) has changed
+create or replace temporary table temp.main.tieout_new_types_a as
+select case when count(*) > 0 then cast(error('tieout: ' || 'The column "' || min(column_name || '" of Billing (billing.invoices) is now ' || type_name)
+    || ', which this script was not compiled for. Bring the DBML up to date, if it describes this source. Then compile or deploy again.' || ' :tieout') as varchar) end as failure
+from (
+  select unnest([
+    { column_name: 'amount', nature: 'other', type_name: typeof(c0) },
+    { column_name: 'tax', nature: 'other', type_name: typeof(c1) },
+    { column_name: 'due_on', nature: 'date', type_name: typeof(c2) }
+  ], recursive := true)
+  from (select 1) left join (
+    select "amount" as c0, "tax" as c1, "due_on" as c2
+    from "billing"."invoices"
+  ) on false
+)
+where nature <> case type_name
+  when 'FLOAT' then 'float32' when 'DOUBLE' then 'float64' when 'DATE' then 'date'
+  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz' else 'other'
+end;
+
+-- Stop if a type of Ledger (ledger.receivables) has changed
+create or replace temporary table temp.main.tieout_new_types_b as
+select case when count(*) > 0 then cast(error('tieout: ' || 'The column "' || min(column_name || '" of Ledger (ledger.receivables) is now ' || type_name)
+    || ', which this script was not compiled for. Bring the DBML up to date, if it describes this source. Then compile or deploy again.' || ' :tieout') as varchar) end as failure
+from (
+  select unnest([
+    { column_name: 'amount', nature: 'other', type_name: typeof(c0) },
+    { column_name: 'tax', nature: 'other', type_name: typeof(c1) },
+    { column_name: 'due_on', nature: 'date', type_name: typeof(c2) }
+  ], recursive := true)
+  from (select 1) left join (
+    select "gross_cents" as c0, "tax" as c1, "due_on" as c2
+    from "ledger"."receivables"
+  ) on false
+)
+where nature <> case type_name
+  when 'FLOAT' then 'float32' when 'DOUBLE' then 'float64' when 'DATE' then 'date'
+  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz' else 'other'
+end;
+
 -- The records of Billing (billing.invoices)
 create or replace temporary view temp.main.tieout_records_a as
 select
@@ -445,6 +485,8 @@ drop view if exists temp.main.tieout_distinct_b;
 drop table if exists temp.main.tieout_repeated_b;
 drop view if exists temp.main.tieout_records_b;
 drop view if exists temp.main.tieout_records_a;
+drop table if exists temp.main.tieout_new_types_b;
+drop table if exists temp.main.tieout_new_types_a;
 drop view if exists temp.main.tieout_source_b;
 drop view if exists temp.main.tieout_source_a;
 reset timezone;

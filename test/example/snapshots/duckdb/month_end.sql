@@ -76,6 +76,81 @@ select
   "credit_limit" as c5_credit_limit
 from "ledger"."accounts";
 
+-- Stop if a type of Ledger (ledger.receivables) has changed
+create or replace temporary table temp.main.tieout_new_types_1 as
+select case when count(*) > 0 then cast(error('tieout: ' || 'The column "' || min(column_name || '" of Ledger (ledger.receivables) is now ' || type_name)
+    || ', which this script was not compiled for. Bring the DBML up to date, if it describes this source. Then compile or deploy again.' || ' :tieout') as varchar) end as failure
+from (
+  select unnest([
+    { column_name: 'amount', nature: 'other', type_name: typeof(c0) },
+    { column_name: 'line_no', nature: 'other', type_name: typeof(c1) },
+    { column_name: 'due_on', nature: 'date', type_name: typeof(c2) },
+    { column_name: 'tax', nature: 'other', type_name: typeof(c3) }
+  ], recursive := true)
+  from (select 1) left join (
+    select "gross_cents" as c0, "line_no" as c1, "due_on" as c2, "tax" as c3
+    from "ledger"."receivables"
+  ) on false
+)
+where nature <> case type_name
+  when 'FLOAT' then 'float32' when 'DOUBLE' then 'float64' when 'DATE' then 'date'
+  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz' else 'other'
+end;
+
+-- Stop if a type of Billing (billing.payments) has changed
+create or replace temporary table temp.main.tieout_new_types_2 as
+select case when count(*) > 0 then cast(error('tieout: ' || 'The column "' || min(column_name || '" of Billing (billing.payments) is now ' || type_name)
+    || ', which this script was not compiled for. Bring the DBML up to date, if it describes this source. Then compile or deploy again.' || ' :tieout') as varchar) end as failure
+from (
+  select unnest([
+    { column_name: 'amount', nature: 'other', type_name: typeof(c0) }
+  ], recursive := true)
+  from (select 1) left join (
+    select "amount" as c0
+    from "billing"."payments"
+  ) on false
+)
+where nature <> case type_name
+  when 'FLOAT' then 'float32' when 'DOUBLE' then 'float64' when 'DATE' then 'date'
+  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz' else 'other'
+end;
+
+-- Stop if a type of Billing (billing.invoices) has changed
+create or replace temporary table temp.main.tieout_new_types_3 as
+select case when count(*) > 0 then cast(error('tieout: ' || 'The column "' || min(column_name || '" of Billing (billing.invoices) is now ' || type_name)
+    || ', which this script was not compiled for. Bring the DBML up to date, if it describes this source. Then compile or deploy again.' || ' :tieout') as varchar) end as failure
+from (
+  select unnest([
+    { column_name: 'amount', nature: 'other', type_name: typeof(c0) }
+  ], recursive := true)
+  from (select 1) left join (
+    select "amount" as c0
+    from "billing"."invoices"
+  ) on false
+)
+where nature <> case type_name
+  when 'FLOAT' then 'float32' when 'DOUBLE' then 'float64' when 'DATE' then 'date'
+  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz' else 'other'
+end;
+
+-- Stop if a type of ledger.accounts has changed
+create or replace temporary table temp.main.tieout_new_types_4 as
+select case when count(*) > 0 then cast(error('tieout: ' || 'The column "' || min(column_name || '" of ledger.accounts is now ' || type_name)
+    || ', which this script was not compiled for. Bring the DBML up to date, if it describes this source. Then compile or deploy again.' || ' :tieout') as varchar) end as failure
+from (
+  select unnest([
+    { column_name: 'credit_limit', nature: 'other', type_name: typeof(c0) }
+  ], recursive := true)
+  from (select 1) left join (
+    select "credit_limit" as c0
+    from "ledger"."accounts"
+  ) on false
+)
+where nature <> case type_name
+  when 'FLOAT' then 'float32' when 'DOUBLE' then 'float64' when 'DATE' then 'date'
+  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz' else 'other'
+end;
+
 -- Rule receipts_within_billings
 create or replace temporary table temp.main.tieout_rule_1 as
 with
@@ -219,6 +294,10 @@ drop table if exists temp.main.tieout_rule_2_result;
 drop table if exists temp.main.tieout_rule_2;
 drop table if exists temp.main.tieout_rule_1_result;
 drop table if exists temp.main.tieout_rule_1;
+drop table if exists temp.main.tieout_new_types_4;
+drop table if exists temp.main.tieout_new_types_3;
+drop table if exists temp.main.tieout_new_types_2;
+drop table if exists temp.main.tieout_new_types_1;
 drop view if exists temp.main.tieout_source_4;
 drop view if exists temp.main.tieout_source_3;
 drop view if exists temp.main.tieout_source_2;

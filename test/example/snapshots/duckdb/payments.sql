@@ -53,6 +53,44 @@ select
   "settled_on" as c3_paid_on
 from "ledger"."settlements";
 
+-- Stop if a type of Billing (billing.payments) has changed
+create or replace temporary table temp.main.tieout_new_types_a as
+select case when count(*) > 0 then cast(error('tieout: ' || 'The column "' || min(column_name || '" of Billing (billing.payments) is now ' || type_name)
+    || ', which this script was not compiled for. Bring the DBML up to date, if it describes this source. Then compile or deploy again.' || ' :tieout') as varchar) end as failure
+from (
+  select unnest([
+    { column_name: 'amount', nature: 'other', type_name: typeof(c0) },
+    { column_name: 'paid_on', nature: 'date', type_name: typeof(c1) }
+  ], recursive := true)
+  from (select 1) left join (
+    select "amount" as c0, "paid_on" as c1
+    from "billing"."payments"
+  ) on false
+)
+where nature <> case type_name
+  when 'FLOAT' then 'float32' when 'DOUBLE' then 'float64' when 'DATE' then 'date'
+  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz' else 'other'
+end;
+
+-- Stop if a type of Ledger (ledger.settlements) has changed
+create or replace temporary table temp.main.tieout_new_types_b as
+select case when count(*) > 0 then cast(error('tieout: ' || 'The column "' || min(column_name || '" of Ledger (ledger.settlements) is now ' || type_name)
+    || ', which this script was not compiled for. Bring the DBML up to date, if it describes this source. Then compile or deploy again.' || ' :tieout') as varchar) end as failure
+from (
+  select unnest([
+    { column_name: 'amount', nature: 'other', type_name: typeof(c0) },
+    { column_name: 'paid_on', nature: 'date', type_name: typeof(c1) }
+  ], recursive := true)
+  from (select 1) left join (
+    select "settled" as c0, "settled_on" as c1
+    from "ledger"."settlements"
+  ) on false
+)
+where nature <> case type_name
+  when 'FLOAT' then 'float32' when 'DOUBLE' then 'float64' when 'DATE' then 'date'
+  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz' else 'other'
+end;
+
 -- The records of Billing (billing.payments)
 create or replace temporary table temp.main.tieout_records_a as
 select k1_invoice_id, sum(a1_amount) as a1_amount, max(a2_paid_on) as a2_paid_on
@@ -405,6 +443,8 @@ drop view if exists temp.main.tieout_distinct_b;
 drop table if exists temp.main.tieout_repeated_b;
 drop view if exists temp.main.tieout_records_b;
 drop table if exists temp.main.tieout_records_a;
+drop table if exists temp.main.tieout_new_types_b;
+drop table if exists temp.main.tieout_new_types_a;
 drop view if exists temp.main.tieout_source_b;
 drop view if exists temp.main.tieout_source_a;
 reset timezone;

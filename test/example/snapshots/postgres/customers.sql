@@ -99,17 +99,51 @@ set local jit = off;
 
 -- Stop if Billing (billing.customers) has gained a column
 create temporary table pg_temp.tieout_new_columns_a as
-select case when count(*) > 0 then cast(cast(cast(concat('tieout: ', 'Billing (billing.customers) has a column "' || min(column_name) || '" that was not known when this script was compiled, so "*" would leave it out. Compile or deploy the check again, after adding the column to the DBML if that describes the source, or to exclude.', ' :tieout') as integer) as text) as text) end as failure
+select case when count(*) > 0 then cast(cast(cast(concat('tieout: ', 'Billing (billing.customers) has a column "' || min(column_name) || '" that this script was compiled without, and would leave out. Bring the DBML up to date, if it describes this source. Then compile or deploy again.', ' :tieout') as integer) as text) as text) end as failure
 from (select cast(attname as text) as column_name from pg_catalog.pg_attribute
 where attrelid = cast('"billing"."customers"' as regclass) and attnum > 0 and not attisdropped) as present
 where column_name not in ('customer_id', 'name', 'region', 'email', 'credit_limit');
 
+-- Stop if a type of Billing (billing.customers) has changed
+create temporary table pg_temp.tieout_new_types_a as
+select case when count(*) > 0 then cast(cast(cast(concat('tieout: ', 'The column "' || min(column_name || '" of Billing (billing.customers) is now ' || type_name)
+    || ', which this script was not compiled for. Bring the DBML up to date, if it describes this source. Then compile or deploy again.', ' :tieout') as integer) as text) as text) end as failure
+from (select) as tieout_one
+left join (
+  select "credit_limit" as c0
+  from "billing"."customers"
+) as tieout_shape on false
+cross join lateral (values
+  ('credit_limit', 'other', cast(pg_typeof(coalesce(c0, null)) as text))
+) as types (column_name, nature, type_name)
+where nature <> case type_name
+  when 'real' then 'float32' when 'double precision' then 'float64' when 'date' then 'date'
+  when 'timestamp with time zone' then 'timestamptz' else 'other'
+end;
+
 -- Stop if Ledger (ledger.accounts) has gained a column
 create temporary table pg_temp.tieout_new_columns_b as
-select case when count(*) > 0 then cast(cast(cast(concat('tieout: ', 'Ledger (ledger.accounts) has a column "' || min(column_name) || '" that was not known when this script was compiled, so "*" would leave it out. Compile or deploy the check again, after adding the column to the DBML if that describes the source, or to exclude.', ' :tieout') as integer) as text) as text) end as failure
+select case when count(*) > 0 then cast(cast(cast(concat('tieout: ', 'Ledger (ledger.accounts) has a column "' || min(column_name) || '" that this script was compiled without, and would leave out. Bring the DBML up to date, if it describes this source. Then compile or deploy again.', ' :tieout') as integer) as text) as text) end as failure
 from (select cast(attname as text) as column_name from pg_catalog.pg_attribute
 where attrelid = cast('"ledger"."accounts"' as regclass) and attnum > 0 and not attisdropped) as present
 where column_name not in ('account_no', 'name', 'region', 'email', 'credit_limit') and lower(column_name) <> lower('customer_id');
+
+-- Stop if a type of Ledger (ledger.accounts) has changed
+create temporary table pg_temp.tieout_new_types_b as
+select case when count(*) > 0 then cast(cast(cast(concat('tieout: ', 'The column "' || min(column_name || '" of Ledger (ledger.accounts) is now ' || type_name)
+    || ', which this script was not compiled for. Bring the DBML up to date, if it describes this source. Then compile or deploy again.', ' :tieout') as integer) as text) as text) end as failure
+from (select) as tieout_one
+left join (
+  select "credit_limit" as c0
+  from "ledger"."accounts"
+) as tieout_shape on false
+cross join lateral (values
+  ('credit_limit', 'other', cast(pg_typeof(coalesce(c0, null)) as text))
+) as types (column_name, nature, type_name)
+where nature <> case type_name
+  when 'real' then 'float32' when 'double precision' then 'float64' when 'date' then 'date'
+  when 'timestamp with time zone' then 'timestamptz' else 'other'
+end;
 
 -- Stop if Billing (billing.customers) has too few rows
 create temporary table pg_temp.tieout_enough_a as
@@ -526,7 +560,9 @@ drop view if exists pg_temp.tieout_records_b;
 drop view if exists pg_temp.tieout_records_a;
 drop table if exists pg_temp.tieout_enough_b;
 drop table if exists pg_temp.tieout_enough_a;
+drop table if exists pg_temp.tieout_new_types_b;
 drop table if exists pg_temp.tieout_new_columns_b;
+drop table if exists pg_temp.tieout_new_types_a;
 drop table if exists pg_temp.tieout_new_columns_a;
 drop view if exists pg_temp.tieout_source_b;
 drop view if exists pg_temp.tieout_source_a;

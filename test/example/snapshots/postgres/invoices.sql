@@ -98,6 +98,44 @@ end
 $lock$;
 set local jit = off;
 
+-- Stop if a type of Billing (billing.invoices) has changed
+create temporary table pg_temp.tieout_new_types_a as
+select case when count(*) > 0 then cast(cast(cast(concat('tieout: ', 'The column "' || min(column_name || '" of Billing (billing.invoices) is now ' || type_name)
+    || ', which this script was not compiled for. Bring the DBML up to date, if it describes this source. Then compile or deploy again.', ' :tieout') as integer) as text) as text) end as failure
+from (select) as tieout_one
+left join (
+  select "amount" as c0, "tax" as c1, "due_on" as c2
+  from "billing"."invoices"
+) as tieout_shape on false
+cross join lateral (values
+  ('amount', 'other', cast(pg_typeof(coalesce(c0, null)) as text)),
+  ('tax', 'other', cast(pg_typeof(coalesce(c1, null)) as text)),
+  ('due_on', 'date', cast(pg_typeof(coalesce(c2, null)) as text))
+) as types (column_name, nature, type_name)
+where nature <> case type_name
+  when 'real' then 'float32' when 'double precision' then 'float64' when 'date' then 'date'
+  when 'timestamp with time zone' then 'timestamptz' else 'other'
+end;
+
+-- Stop if a type of Ledger (ledger.receivables) has changed
+create temporary table pg_temp.tieout_new_types_b as
+select case when count(*) > 0 then cast(cast(cast(concat('tieout: ', 'The column "' || min(column_name || '" of Ledger (ledger.receivables) is now ' || type_name)
+    || ', which this script was not compiled for. Bring the DBML up to date, if it describes this source. Then compile or deploy again.', ' :tieout') as integer) as text) as text) end as failure
+from (select) as tieout_one
+left join (
+  select "gross_cents" as c0, "tax" as c1, "due_on" as c2
+  from "ledger"."receivables"
+) as tieout_shape on false
+cross join lateral (values
+  ('amount', 'other', cast(pg_typeof(coalesce(c0, null)) as text)),
+  ('tax', 'other', cast(pg_typeof(coalesce(c1, null)) as text)),
+  ('due_on', 'date', cast(pg_typeof(coalesce(c2, null)) as text))
+) as types (column_name, nature, type_name)
+where nature <> case type_name
+  when 'real' then 'float32' when 'double precision' then 'float64' when 'date' then 'date'
+  when 'timestamp with time zone' then 'timestamptz' else 'other'
+end;
+
 -- The records of Billing (billing.invoices)
 create temporary view pg_temp.tieout_records_a as
 select
@@ -504,6 +542,8 @@ drop view if exists pg_temp.tieout_distinct_b;
 drop table if exists pg_temp.tieout_repeated_b;
 drop view if exists pg_temp.tieout_records_b;
 drop view if exists pg_temp.tieout_records_a;
+drop table if exists pg_temp.tieout_new_types_b;
+drop table if exists pg_temp.tieout_new_types_a;
 drop view if exists pg_temp.tieout_source_b;
 drop view if exists pg_temp.tieout_source_a;
 reset timezone;

@@ -118,6 +118,77 @@ end
 $lock$;
 set local jit = off;
 
+-- Stop if a type of Ledger (ledger.receivables) has changed
+create temporary table pg_temp.tieout_new_types_1 as
+select case when count(*) > 0 then cast(cast(cast(concat('tieout: ', 'The column "' || min(column_name || '" of Ledger (ledger.receivables) is now ' || type_name)
+    || ', which this script was not compiled for. Bring the DBML up to date, if it describes this source. Then compile or deploy again.', ' :tieout') as integer) as text) as text) end as failure
+from (select) as tieout_one
+left join (
+  select "gross_cents" as c0, "line_no" as c1, "due_on" as c2, "tax" as c3
+  from "ledger"."receivables"
+) as tieout_shape on false
+cross join lateral (values
+  ('amount', 'other', cast(pg_typeof(coalesce(c0, null)) as text)),
+  ('line_no', 'other', cast(pg_typeof(coalesce(c1, null)) as text)),
+  ('due_on', 'date', cast(pg_typeof(coalesce(c2, null)) as text)),
+  ('tax', 'other', cast(pg_typeof(coalesce(c3, null)) as text))
+) as types (column_name, nature, type_name)
+where nature <> case type_name
+  when 'real' then 'float32' when 'double precision' then 'float64' when 'date' then 'date'
+  when 'timestamp with time zone' then 'timestamptz' else 'other'
+end;
+
+-- Stop if a type of Billing (billing.payments) has changed
+create temporary table pg_temp.tieout_new_types_2 as
+select case when count(*) > 0 then cast(cast(cast(concat('tieout: ', 'The column "' || min(column_name || '" of Billing (billing.payments) is now ' || type_name)
+    || ', which this script was not compiled for. Bring the DBML up to date, if it describes this source. Then compile or deploy again.', ' :tieout') as integer) as text) as text) end as failure
+from (select) as tieout_one
+left join (
+  select "amount" as c0
+  from "billing"."payments"
+) as tieout_shape on false
+cross join lateral (values
+  ('amount', 'other', cast(pg_typeof(coalesce(c0, null)) as text))
+) as types (column_name, nature, type_name)
+where nature <> case type_name
+  when 'real' then 'float32' when 'double precision' then 'float64' when 'date' then 'date'
+  when 'timestamp with time zone' then 'timestamptz' else 'other'
+end;
+
+-- Stop if a type of Billing (billing.invoices) has changed
+create temporary table pg_temp.tieout_new_types_3 as
+select case when count(*) > 0 then cast(cast(cast(concat('tieout: ', 'The column "' || min(column_name || '" of Billing (billing.invoices) is now ' || type_name)
+    || ', which this script was not compiled for. Bring the DBML up to date, if it describes this source. Then compile or deploy again.', ' :tieout') as integer) as text) as text) end as failure
+from (select) as tieout_one
+left join (
+  select "amount" as c0
+  from "billing"."invoices"
+) as tieout_shape on false
+cross join lateral (values
+  ('amount', 'other', cast(pg_typeof(coalesce(c0, null)) as text))
+) as types (column_name, nature, type_name)
+where nature <> case type_name
+  when 'real' then 'float32' when 'double precision' then 'float64' when 'date' then 'date'
+  when 'timestamp with time zone' then 'timestamptz' else 'other'
+end;
+
+-- Stop if a type of ledger.accounts has changed
+create temporary table pg_temp.tieout_new_types_4 as
+select case when count(*) > 0 then cast(cast(cast(concat('tieout: ', 'The column "' || min(column_name || '" of ledger.accounts is now ' || type_name)
+    || ', which this script was not compiled for. Bring the DBML up to date, if it describes this source. Then compile or deploy again.', ' :tieout') as integer) as text) as text) end as failure
+from (select) as tieout_one
+left join (
+  select "credit_limit" as c0
+  from "ledger"."accounts"
+) as tieout_shape on false
+cross join lateral (values
+  ('credit_limit', 'other', cast(pg_typeof(coalesce(c0, null)) as text))
+) as types (column_name, nature, type_name)
+where nature <> case type_name
+  when 'real' then 'float32' when 'double precision' then 'float64' when 'date' then 'date'
+  when 'timestamp with time zone' then 'timestamptz' else 'other'
+end;
+
 -- Rule receipts_within_billings
 create temporary table pg_temp.tieout_rule_1 as
 with
@@ -278,6 +349,10 @@ drop table if exists pg_temp.tieout_rule_2_result;
 drop table if exists pg_temp.tieout_rule_2;
 drop table if exists pg_temp.tieout_rule_1_result;
 drop table if exists pg_temp.tieout_rule_1;
+drop table if exists pg_temp.tieout_new_types_4;
+drop table if exists pg_temp.tieout_new_types_3;
+drop table if exists pg_temp.tieout_new_types_2;
+drop table if exists pg_temp.tieout_new_types_1;
 drop view if exists pg_temp.tieout_source_4;
 drop view if exists pg_temp.tieout_source_3;
 drop view if exists pg_temp.tieout_source_2;

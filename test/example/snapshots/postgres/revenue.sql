@@ -94,6 +94,40 @@ end
 $lock$;
 set local jit = off;
 
+-- Stop if a type of Billing (billing.invoices) has changed
+create temporary table pg_temp.tieout_new_types_a as
+select case when count(*) > 0 then cast(cast(cast(concat('tieout: ', 'The column "' || min(column_name || '" of Billing (billing.invoices) is now ' || type_name)
+    || ', which this script was not compiled for. Bring the DBML up to date, if it describes this source. Then compile or deploy again.', ' :tieout') as integer) as text) as text) end as failure
+from (select) as tieout_one
+left join (
+  select "amount" as c0
+  from "billing"."invoices"
+) as tieout_shape on false
+cross join lateral (values
+  ('amount', 'other', cast(pg_typeof(coalesce(c0, null)) as text))
+) as types (column_name, nature, type_name)
+where nature <> case type_name
+  when 'real' then 'float32' when 'double precision' then 'float64' when 'date' then 'date'
+  when 'timestamp with time zone' then 'timestamptz' else 'other'
+end;
+
+-- Stop if a type of Ledger (ledger.receivables) has changed
+create temporary table pg_temp.tieout_new_types_b as
+select case when count(*) > 0 then cast(cast(cast(concat('tieout: ', 'The column "' || min(column_name || '" of Ledger (ledger.receivables) is now ' || type_name)
+    || ', which this script was not compiled for. Bring the DBML up to date, if it describes this source. Then compile or deploy again.', ' :tieout') as integer) as text) as text) end as failure
+from (select) as tieout_one
+left join (
+  select "gross_cents" as c0
+  from "ledger"."receivables"
+) as tieout_shape on false
+cross join lateral (values
+  ('amount', 'other', cast(pg_typeof(coalesce(c0, null)) as text))
+) as types (column_name, nature, type_name)
+where nature <> case type_name
+  when 'real' then 'float32' when 'double precision' then 'float64' when 'date' then 'date'
+  when 'timestamp with time zone' then 'timestamptz' else 'other'
+end;
+
 -- Stage 0: the grand total
 create temporary table pg_temp.tieout_stage_0 as
 with
@@ -519,6 +553,8 @@ drop table if exists pg_temp.tieout_failed_1;
 drop table if exists pg_temp.tieout_stage_1;
 drop table if exists pg_temp.tieout_failed_0;
 drop table if exists pg_temp.tieout_stage_0;
+drop table if exists pg_temp.tieout_new_types_b;
+drop table if exists pg_temp.tieout_new_types_a;
 drop view if exists pg_temp.tieout_source_b;
 drop view if exists pg_temp.tieout_source_a;
 reset timezone;

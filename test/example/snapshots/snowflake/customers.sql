@@ -48,14 +48,14 @@ from "LEDGER"."ACCOUNTS";
 
 -- Stop if Billing (billing.customers) has gained a column
 create or replace temporary table "TIEOUT:TIEOUT_NEW_COLUMNS_A" default_ddl_collation = '' as
-select case when count(*) > 0 then cast(to_varchar(to_number(concat('tieout: ', 'Billing (billing.customers) has a column "' || min(column_name) || '" that was not known when this script was compiled, so "*" would leave it out. Compile or deploy the check again, after adding the column to the DBML if that describes the source, or to exclude.', ' :tieout'))) as varchar) end as failure
+select case when count(*) > 0 then cast(to_varchar(to_number(concat('tieout: ', 'Billing (billing.customers) has a column "' || min(column_name) || '" that this script was compiled without, and would leave out. Bring the DBML up to date, if it describes this source. Then compile or deploy again.', ' :tieout'))) as varchar) end as failure
 from (select column_name from information_schema.columns
 where table_schema = 'BILLING' and table_name = 'CUSTOMERS') as present
 where column_name not in ('CUSTOMER_ID', 'NAME', 'REGION', 'EMAIL', 'CREDIT_LIMIT');
 
 -- Stop if Ledger (ledger.accounts) has gained a column
 create or replace temporary table "TIEOUT:TIEOUT_NEW_COLUMNS_B" default_ddl_collation = '' as
-select case when count(*) > 0 then cast(to_varchar(to_number(concat('tieout: ', 'Ledger (ledger.accounts) has a column "' || min(column_name) || '" that was not known when this script was compiled, so "*" would leave it out. Compile or deploy the check again, after adding the column to the DBML if that describes the source, or to exclude.', ' :tieout'))) as varchar) end as failure
+select case when count(*) > 0 then cast(to_varchar(to_number(concat('tieout: ', 'Ledger (ledger.accounts) has a column "' || min(column_name) || '" that this script was compiled without, and would leave out. Bring the DBML up to date, if it describes this source. Then compile or deploy again.', ' :tieout'))) as varchar) end as failure
 from (select column_name from information_schema.columns
 where table_schema = 'LEDGER' and table_name = 'ACCOUNTS') as present
 where column_name not in ('ACCOUNT_NO', 'NAME', 'REGION', 'EMAIL', 'CREDIT_LIMIT') and lower(column_name) <> lower('customer_id');

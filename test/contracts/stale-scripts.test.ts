@@ -1,4 +1,4 @@
-// A script keeps the columns that it was compiled with, so under "*" it must notice one that came later.
+// A script keeps the columns that it was compiled with, and their types, so it must notice a change that could hide a difference.
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -10,10 +10,13 @@ import { createWarehouse, ENGINES } from "../support/warehouses.js";
 const SIDES = "owner: o@example.com\na: { table: src.a }\nb: { table: src.b }\nkey: id\nmaster: a\n";
 const STAR = `${SIDES}fields: ["*"]\nexclude: [note]\n`;
 
-async function compiled(engine: string, files: Record<string, string>) {
+const RULES =
+  "owner: o@example.com\nroles: { x: { table: src.a }, y: { table: src.b } }\nrules:\n  - name: r\n    sql: ";
+
+async function compiled(engine: string, files: Record<string, string>, type = "integer") {
   const warehouse = await createWarehouse(engine);
-  await warehouse.execute(`create schema src; create table src.a (id integer, v integer); insert into src.a values (1, 1);
-    create table src.b (id integer, v integer); insert into src.b values (1, 1);`);
+  await warehouse.execute(`create schema src; create table src.a (id integer, v ${type}); insert into src.a values (1, null);
+    create table src.b (id integer, v ${type}); insert into src.b values (1, null);`);
   const project = projectOn(warehouse, files);
   expect(await tieout(project, ["compile"])).toMatchObject({ exit: 0 });
   const script = (name) => readFileSync(join(project, `target/tieout/compiled/${name}.sql`), "utf8");
@@ -28,20 +31,24 @@ describe.each([...ENGINES, ...(snowflakeAvailable() ? ["snowflake"] : [])])("a s
     await warehouse.execute("alter table src.a add column note integer");
     await play();
     await warehouse.execute("alter table src.b add column fee integer");
-    await expect(play()).rejects.toThrow(/src\.b has a column "fee" that was not known/i);
+    await expect(play()).rejects.toThrow(/src\.b has a column "fee" that this script was compiled without/i);
     expect(await matches()).toBe(1);
   });
 });
 
 describe.each(ENGINES)("a script on %s", (engine) => {
-  test("with listed fields minds no new column", async () => {
-    const { warehouse, play, matches } = await compiled(engine, { "contracts/c.yml": `${SIDES}fields: [v]\n` });
-    await warehouse.execute("alter table src.b add column fee integer");
+  test.each([
+    ["listed fields", { "contracts/c.yml": `${SIDES}fields: [v]\n` }],
+    ["a rule that names its columns", { "rules/c.yml": `${RULES}select id, v from x except select id, v from y` }],
+  ])("with %s minds no new column, and no wider number", async (_name, files) => {
+    const { warehouse, play, matches } = await compiled(engine, files);
+    await warehouse.execute("alter table src.b add column fee integer; alter table src.b alter v type decimal(20, 2)");
     await play();
     expect(await matches()).toBe(1);
   });
 
   test.each([
+    ["a table that a rule reads whole", { "rules/c.yml": `${RULES}select * from x except select * from y` }],
     ["a query", { "contracts/c.yml": STAR.replace("table: src.b", "sql: select * from src.b") }],
     [
       "a delivery's destination",
@@ -53,7 +60,25 @@ describe.each(ENGINES)("a script on %s", (engine) => {
     const { warehouse, play, matches } = await compiled(engine, files);
     await play();
     await warehouse.execute(`alter table src.b add column "it's" integer`);
-    await expect(play()).rejects.toThrow(`has a column "it's" that was not known`);
+    await expect(play()).rejects.toThrow(`has a column "it's" that this script was compiled without`);
+    expect(await matches()).toBe(1);
+  });
+
+  test.each([
+    ["bigint", "double precision"],
+    ["real", "double precision"],
+    ["timestamp", "timestamptz"],
+    ["date", "timestamp"],
+  ])("fails once a column of %s has become %s", async (before, after) => {
+    const computed = SIDES.replace("table: src.b", "sql: select * from src.b, columns: { v: { sql: v } }");
+    const { warehouse, play, matches } = await compiled(
+      engine,
+      { "contracts/c.yml": `${computed}fields: [v]\n` },
+      before,
+    );
+    await play();
+    await warehouse.execute(`alter table src.b alter v type ${after}`);
+    await expect(play()).rejects.toThrow(/The column "v" of .* is now (double|timestamp).*compile or deploy again/i);
     expect(await matches()).toBe(1);
   });
 
@@ -72,12 +97,24 @@ test("on DuckDB, the DBML may spell a column in another case", async () => {
 });
 
 describe.runIf(ENGINES.includes("postgres"))("on PostgreSQL", () => {
-  test("a column is new though it differs from a known one only in case, and the run records that", async () => {
-    const { warehouse, play } = await compiled("postgres", { "contracts/c.yml": STAR });
+  test("a domain counts as the type under it", async () => {
+    const dbml = "Table src.b {\n id integer\n v date\n}\n";
+    const { warehouse, play, matches } = await compiled(
+      "postgres",
+      { "contracts/c.yml": STAR, "schema/s.dbml": dbml },
+      "date",
+    );
+    await warehouse.execute("create domain day as date; create domain due as day; alter table src.b alter v type due");
+    await play();
+    expect(await matches()).toBe(1);
+  });
+
+  test("a column is new though it differs from an excluded one only in case, and the run records that", async () => {
+    const { warehouse, play } = await compiled("postgres", { "contracts/c.yml": STAR.replace("note", "v") });
     await warehouse.execute(`alter table src.a add column "V" integer`);
     await expect(play()).rejects.toThrow('has a column "V"');
     expect(await warehouse.rows("select status, error from tieout.runs")).toEqual([
-      { status: "error", error: expect.stringContaining("Compile or deploy the check again") },
+      { status: "error", error: expect.stringContaining("compile or deploy again") },
     ]);
   });
 

@@ -1,0 +1,16 @@
+select case when count(*) > 0 then {{failure}} end as failure
+from (
+  select unnest([
+{{#list columns ","}}
+    { column_name: {{name}}, nature: {{nature}}, type_name: typeof({{alias}}) }
+{{/list}}
+  ], recursive := true)
+  from (select 1) left join (
+    select {{#list columns ","}}{{value}} as {{alias}}{{/list}}
+    from {{#if query}}{{query}} as source_query{{else}}{{table}}{{/if}}
+  ) on false
+)
+where nature <> case type_name
+  when 'FLOAT' then 'float32' when 'DOUBLE' then 'float64' when 'DATE' then 'date'
+  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz' else 'other'
+end
