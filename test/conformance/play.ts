@@ -52,8 +52,10 @@ export function playTopic(topic: string, modes: Mode[]) {
 /** In the staged mode, side b lives in `other`. */
 export async function play(spec, mode: Mode, target: Warehouse, other?: Warehouse) {
   const tables = { ...spec.tables, a: spec.a, b: spec.b && { columns: spec.a?.columns, ...spec.b } };
-  for (const [name, table] of Object.entries(tables)) {
-    if (table) await (name === "b" && other ? other : target).execute(creationOf(name, table));
+  const homeOf = (name) => (name === "b" && other ? other : target);
+  for (const home of other ? [target, other] : [target]) {
+    const own = Object.entries(tables).filter(([name, table]) => table && homeOf(name) === home);
+    if (own.length > 0) await home.execute(own.map(([name, table]) => creationOf(name, table)).join("\n"));
   }
   const folder = temporaryFolder(projectOf(spec, target, other));
   const args = spec.args ?? [];
