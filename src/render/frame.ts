@@ -94,6 +94,13 @@ export class Steps {
     return table;
   }
 
+  /** A table in which later statements look for each row of a source, with EXISTS. */
+  lookup(name: string, label: string, query: Sql): Sql {
+    const table = this.table(name, label, query);
+    this.add("", "run/avoid_loops", { table });
+    return table;
+  }
+
   /** A table that no later statement joins, and that so needs no statistics. */
   result(name: string, label: string, query: Sql): Sql {
     return this.#create(sql`table`, name, label, query);

@@ -74,6 +74,26 @@ describe.runIf(ENGINES.includes("postgres"))("PostgreSQL", () => {
     for (const statement of reading) expect(await explain(statement)).not.toMatch(/cost=\d{11}|Disabled: true/);
   });
 
+  describe("where it expects one row of a source that has many", () => {
+    const filtered = `alter table a rename to all_a; alter table b rename to all_b;
+      create view a as select * from all_a where lower(region) = region and number + 0 = number and number <= 600;
+      create view b as select * from all_b where lower(region) = region and number + 0 = number and number <= 600;`;
+    const twice = (table) => `insert into ${table} select * from ${table} where number between 100 and 600;`;
+    const stages = "measures: { total: sum(amount) }\nstages: [{ dimensions: [number] }, { dimensions: [number, id] }]";
+
+    test.each([
+      ["keys that b repeats", "", twice("b"), "findings|repeats"],
+      ["keys that a repeats", "", twice("a"), "repeats"],
+      ["a window's keys", "window: { column: booked, from: 2026-01-01 }", "", "records_a"],
+      ["failed groups", stages, twice("a"), "stage_1"],
+    ])("does not loop over %s for each", async (_name, contract, change, tables) => {
+      const { find, explain } = await planned("postgres", `key: number\n${contract}`, change + filtered);
+      const joining = find(new RegExp(`^create .*table \\S+tieout_(${tables}) as`));
+      expect(joining).not.toEqual([]);
+      for (const statement of joining) expect(await explain(statement)).not.toMatch(/Nested Loop (Semi|Anti) Join/);
+    });
+  });
+
   test("tests each field of a pair once, and stores the differences without a loop for each", async () => {
     const { find, explain } = await planned("postgres", "key: number");
     expect(await explain(find(FINDINGS)[0])).not.toMatch(/Join Filter: CASE/);

@@ -48,7 +48,7 @@ export function renderFindings(body: Steps, sides: RecordSides, grace: Decimal |
   // Where nearly every key is distinct, sorting them takes half the time of hashing.
   const findRepeated = (name: string, label: string, context: TemplateContext): Sql =>
     avoiding(body, [sql`hash_groups`], () =>
-      body.table(name, label, render(frame, "records/repeated", { ...shared, ...context })),
+      body.lookup(name, label, render(frame, "records/repeated", { ...shared, ...context })),
     );
 
   const repeated = findRepeated("repeated_b", "Find the keys that are empty or repeated on side b", {

@@ -70,7 +70,7 @@ function renderDrill(body: Steps, stage: PlannedStage, findings: Sql, sides: ByS
   const { frame } = body;
   const dimensions = keyColumns(frame.dialect, "d", stage.dimensions, sides);
   const query = render(frame, "stages/failed", { findings, dimensions: dimensions.map(({ alias }) => alias) });
-  const failed = body.table(`failed_${stage.index}`, `The groups that failed stage ${stage.index}`, query);
+  const failed = body.lookup(`failed_${stage.index}`, `The groups that failed stage ${stage.index}`, query);
   const anyFailed = body.gate(`failed_${stage.index}`);
   return {
     anyFailed,

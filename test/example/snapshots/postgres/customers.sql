@@ -187,6 +187,7 @@ from pg_temp.tieout_records_b
 group by k1_customer_id
 having count(*) > 1 or k1_customer_id is null;
 analyze pg_temp.tieout_repeated_b;
+do $loops$ begin if exists (select 1 from pg_temp.tieout_repeated_b offset 50) then set local enable_nestloop = off; end if; end $loops$;
 set local enable_hashagg = default;
 
 -- Side b without its repeated keys, so that no row of side a meets more than one
@@ -336,6 +337,7 @@ having count(*) > 1 or k1_customer_id is null
 union
 select k1_customer_id from pg_temp.tieout_repeated_b;
 analyze pg_temp.tieout_repeated;
+do $loops$ begin if exists (select 1 from pg_temp.tieout_repeated offset 50) then set local enable_nestloop = off; end if; end $loops$;
 set local enable_hashagg = default;
 
 -- Count the rows of those keys

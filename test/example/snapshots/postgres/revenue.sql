@@ -219,6 +219,7 @@ select distinct stage
 from pg_temp.tieout_stage_0
 where status in ('mismatched', 'only_in_a', 'only_in_b');
 analyze pg_temp.tieout_failed_0;
+do $loops$ begin if exists (select 1 from pg_temp.tieout_failed_0 offset 50) then set local enable_nestloop = off; end if; end $loops$;
 
 -- Stage 1: totals by region, where stage 0 failed
 create temporary table pg_temp.tieout_stage_1 as
@@ -324,6 +325,7 @@ select distinct d1_region, stage
 from pg_temp.tieout_stage_1
 where status in ('mismatched', 'only_in_a', 'only_in_b');
 analyze pg_temp.tieout_failed_1;
+do $loops$ begin if exists (select 1 from pg_temp.tieout_failed_1 offset 50) then set local enable_nestloop = off; end if; end $loops$;
 
 -- Stage 2: totals by region, product, where stage 1 failed
 create temporary table pg_temp.tieout_stage_2 as
