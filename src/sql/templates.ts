@@ -43,15 +43,17 @@ export function generateTemplate(source: string): string {
   const compiler = createRequire(import.meta.url)("handlebars/dist/handlebars.js") as typeof Handlebars;
   // Each {{value}} goes through a helper that lets nothing but SQL pass.
   const guarded = source.replace(/\{\{(?!else\}\})([\w@.][\w@./]*)\}\}/g, "{{sql $1 '$1'}}");
-  const code = compiler.precompile(guarded, { noEscape: true, strict: true, compat: false, preventIndent: true });
-  return `module.exports = ${code as string};\n`;
+  const knownHelpers = { sql: true, is: true, list: true };
+  const code = compiler.precompile(guarded, { noEscape: true, strict: true, preventIndent: true, knownHelpers });
+  // Each call of a helper would build its place in the template anew, which none of them reads.
+  return `module.exports = ${(code as string).replace(/,"loc":\{"start":\{[^}]*\},"end":\{[^}]*\}\}/g, "")};\n`;
 }
 
 function createEnvironment(): typeof Handlebars {
   const runtime = createRequire(import.meta.url)("handlebars/dist/handlebars.runtime.js") as typeof Handlebars;
   const handlebars = runtime.create();
   // Each rendering wraps every helper anew, whether or not it is used.
-  for (const name of ["log", "lookup", "with"]) handlebars.unregisterHelper(name);
+  for (const name of ["log", "lookup", "with", "helperMissing", "blockHelperMissing"]) handlebars.unregisterHelper(name);
   handlebars.registerHelper({
     sql(value: unknown, name: string): string {
       if (!isSql(value)) throw new TypeError(`A SQL template was given no SQL for {{${name}}}`);
