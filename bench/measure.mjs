@@ -4,6 +4,8 @@ import { fileURLToPath } from "node:url";
 
 const BIN = fileURLToPath(new URL("../dist/cli/bin.js", import.meta.url));
 const PROBE = fileURLToPath(new URL("probe.cjs", import.meta.url));
+/** NODE_EXTRA_CA_CERTS, for one, slows every start of Node, which flatters a ratio to a short job. */
+const ENV = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("NODE_")));
 
 /** Times work, which gives what it found and may say how much memory it took. */
 export async function timed(work) {
@@ -15,7 +17,7 @@ export async function timed(work) {
 /** A whole process. One that knows its peak memory writes it as JSON to descriptor 3. */
 export function timedProcess(command, args, cwd) {
   return timed(async () => {
-    const child = spawn(command, args, { cwd, stdio: ["ignore", "pipe", "pipe", "pipe"] });
+    const child = spawn(command, args, { cwd, env: ENV, stdio: ["ignore", "pipe", "pipe", "pipe"] });
     const texts = ["", "", "", ""];
     for (const descriptor of [1, 2, 3]) child.stdio[descriptor].on("data", (chunk) => (texts[descriptor] += chunk));
     const [exit] = await once(child, "close");

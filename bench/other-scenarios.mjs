@@ -1,12 +1,12 @@
 // What is measured once, and not on each engine. Each gives lines of the tables.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { assertSameCount, assertSameFindings, keysOf } from "./agreement.mjs";
 import { writeProject } from "./engines.mjs";
-import { against, growth, less } from "./figures.mjs";
+import { against, growth } from "./figures.mjs";
 import { inTurn, node, tieout, timedProcess, timedRun } from "./measure.mjs";
 import { rowsOn } from "./warehouse-scenarios.mjs";
 import * as workload from "./workload.mjs";
@@ -73,28 +73,40 @@ export const ONCE = {
   async staging(setting) {
     const { duckdb, postgres, rounds, skip } = setting;
     if (!postgres) return skip("PostgreSQL is not installed.");
+    const others = { pg: postgres.connection };
     async function sidesOf(remote, local, rows) {
       await postgres.build(workload.records(remote, rows));
       const tables = await duckdb.build(workload.records(local, rows));
-      const contract = { ...workload.recordsContract(tables), a: { connection: "pg", table: `${remote}.a` } };
-      return { tables, staged: duckdb.job(contract, { others: { pg: postgres.connection } }) };
+      const a = { connection: "pg", table: `${remote}.a` };
+      const job = (contract) => duckdb.job(contract(tables, a), { others });
+      return { tables, counted: job(workload.countsContract), compared: job(workload.recordsContract) };
     }
     const all = await sidesOf("records", "files", rowsOn(postgres, setting));
     const smaller = await sidesOf("records_tenth", "files_tenth", rowsOn(postgres, setting) / 10);
     const jobs = {
-      staged: all.staged,
-      tenth: smaller.staged,
-      inPlace: duckdb.job(workload.recordsContract(all.tables)),
+      counted: all.counted,
+      compared: all.compared,
+      tenth: smaller.counted,
       copy: () => postgres.copy("records.a"),
     };
-    const { staged, tenth, inPlace, copy } = await inTurn(jobs, rounds);
-    assertSameCount(staged, inPlace);
-    await assertSameFindings(duckdb, all.tables, staged[0].result);
-    await assertSameFindings(duckdb, smaller.tables, tenth[0].result);
+    const { counted, compared, tenth, copy } = await inTurn(jobs, rounds);
+    await assertSameFindings(duckdb, all.tables, compared[0].result);
+    for (const [{ tables }, [{ result }]] of [
+      [all, counted],
+      [smaller, tenth],
+    ]) {
+      const sum = (side) => `(select sum(amount) from ${tables.schema}.${side})`;
+      const { found } = await duckdb.query(`select ${sum("b")} - ${sum("a")} as found`);
+      assert.deepEqual(
+        result.group_differences.filter(({ status }) => status !== "matched").map(({ delta }) => Number(delta)),
+        [found],
+      );
+    }
     const job = "staging from PostgreSQL";
     return [
-      against(`${job}, less the same run in place`, less(staged, inPlace), "COPY, discarded", copy, 3),
-      growth(job, staged, tenth),
+      against(`${job}, for a grand total`, counted, "COPY, discarded", copy, 3),
+      against(`${job}, for records`, compared, "COPY, discarded", copy),
+      growth(job, counted, tenth),
     ];
   },
 
@@ -124,6 +136,7 @@ export const ONCE = {
         { "schema/records.dbml": dbml, ...Object.fromEntries(contracts) },
       );
       return async () => {
+        rmSync(join(project, "target"), { recursive: true, force: true });
         const sample = await tieout(["compile", "--offline", "--quiet"], project);
         assert.equal(readdirSync(join(project, "target/tieout/compiled")).length, count + 1);
         return sample;

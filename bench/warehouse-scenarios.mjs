@@ -67,19 +67,29 @@ export const ON_EACH_ENGINE = {
   async stages(engine, setting) {
     const job = async (tables) => engine.job(workload.stagesContract(await engine.build(tables)));
     const tables = workload.sales("sales", rowsOn(engine, setting));
+    const wrongRegion = workload.sales("sales_region", rowsOn(engine, setting), { throughout: true });
     const jobs = {
       all: await job(tables),
+      region: await job(wrongRegion),
       tenth: await job(workload.sales("sales_tenth", rowsOn(engine, setting) / 10)),
       empty: await job(workload.sales("no_sales", 0)),
       finest: () => engine.query(workload.finestGroups(tables)),
     };
-    const { all, tenth, empty, finest } = await inTurn(jobs, setting.rounds);
+    const { all, region, tenth, empty, finest } = await inTurn(jobs, setting.rounds);
     for (const [{ result }] of [all, tenth]) {
       const deltas = result.group_differences.map(({ delta }) => Number(delta));
       assert.deepEqual(deltas, Array(3).fill(finest[0].found));
     }
+    const stored = await engine.query(
+      `select count(*) as found from tieout.group_differences where run_id = '${region[0].result.run_id}' and stage = 2`,
+    );
+    const groups = await engine.query(workload.groupsOfWrongRegion(wrongRegion));
+    assertSameCount([stored], [groups]);
+    const line = (what, samples) =>
+      against(`three stages, ${what}, ${engine.name}`, less(samples, empty), "the finest GROUP BY", finest, 1);
     return [
-      against(`three stages, less an empty run, ${engine.name}`, less(all, empty), "the finest GROUP BY", finest, 1),
+      line("one amount wrong", all),
+      line("a whole region wrong", region),
       growth(`three stages, ${engine.name}`, all, tenth),
     ];
   },
@@ -92,7 +102,11 @@ export const ON_EACH_ENGINE = {
       tenfold: await job("one_key_tenfold", 2_000_000, "single"),
     };
     const { one, distinct, tenfold } = await inTurn(jobs, rounds);
-    for (const [{ result }] of [one, tenfold]) assert.equal(result.orphaned, result.rows_a + result.rows_b);
+    const rowsIn = (schema) =>
+      engine.query(`select (select count(*) from ${schema}.a) + count(*) as found from ${schema}.b`);
+    assertSameCount(one, [await rowsIn("one_key")]);
+    assertSameCount(tenfold, [await rowsIn("one_key_tenfold")]);
+    await assertSameFindings(engine, workload.records("distinct_keys", 0), distinct[0].result);
     const title = `all rows under one key, ${engine.name}`;
     return [against(title, one, "distinct keys", distinct, 2), growth(title, tenfold, one)];
   },

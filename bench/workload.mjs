@@ -66,16 +66,16 @@ export function wide(schema, rows, width, every) {
   return { schema, statements, key: ["id"], fields };
 }
 
-/** 50 regions, 1,000 products and 100,000 customers, with one amount wrong. */
-export function sales(schema, rows) {
+/** 50 regions, 1,000 products and 100,000 customers. One amount is wrong, or with `throughout` all of its region's. */
+export function sales(schema, rows, { throughout = false } = {}) {
   const columns = (
     wrong,
   ) => `'region ' || cast(i % 50 as text) as region, 'product ' || cast(i * 7919 % 99991 % 1000 as text) as product,
-    cast(i * 104729 % 1000003 % 100000 as integer) as customer, cast((i % 10000 + case when i = ${wrong} then 1 else 0 end) * 0.01 as decimal(18, 2)) as amount`;
+    cast(i * 104729 % 1000003 % 100000 as integer) as customer, cast((i % 10000 + case when ${wrong} then 1 else 0 end) * 0.01 as decimal(18, 2)) as amount`;
   const statements = [
     `create schema ${schema}`,
-    `create table ${schema}.a as select ${columns(0)} from ${series(rows)}`,
-    `create table ${schema}.b as select ${columns(7)} from ${series(rows)} order by md5(cast(i as text))`,
+    `create table ${schema}.a as select ${columns("false")} from ${series(rows)}`,
+    `create table ${schema}.b as select ${columns(throughout ? "i % 50 = 7" : "i = 7")} from ${series(rows)} order by md5(cast(i as text))`,
   ];
   return { schema, statements };
 }
@@ -88,6 +88,19 @@ export function recordsContract({ schema, key }, sides = {}) {
     key,
     master: "a",
     fields: ["*"],
+  };
+}
+
+/** Stages every column, and then does next to nothing with them. */
+export function countsContract({ schema }, sides = {}) {
+  const { owner, a, b } = recordsContract({ schema });
+  const measures = Object.fromEntries(Object.keys(COLUMNS).map((name) => [`${name}_count`, `count(${name})`]));
+  return {
+    owner,
+    a: { ...a, ...sides },
+    b,
+    measures: { ...measures, total: "sum(amount)" },
+    stages: [{ dimensions: [] }],
   };
 }
 
@@ -134,4 +147,9 @@ export function finestGroups({ schema }) {
   const side = (name) =>
     `(select sum(revenue) from (select sum(amount) as revenue from ${schema}.${name} group by ${DIMENSIONS.join(", ")}) as finest)`;
   return `select ${side("b")} - ${side("a")} as found`;
+}
+
+export function groupsOfWrongRegion({ schema }) {
+  const groups = `select distinct ${DIMENSIONS.join(", ")} from ${schema}.b where region = 'region 7'`;
+  return `select count(*) as found from (${groups}) as finest`;
 }
