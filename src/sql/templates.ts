@@ -53,7 +53,8 @@ function createEnvironment(): typeof Handlebars {
   const runtime = createRequire(import.meta.url)("handlebars/dist/handlebars.runtime.js") as typeof Handlebars;
   const handlebars = runtime.create();
   // Each rendering wraps every helper anew, whether or not it is used.
-  for (const name of ["log", "lookup", "with", "helperMissing", "blockHelperMissing"]) handlebars.unregisterHelper(name);
+  for (const name of ["log", "lookup", "with", "helperMissing", "blockHelperMissing"])
+    handlebars.unregisterHelper(name);
   handlebars.registerHelper({
     sql(value: unknown, name: string): string {
       if (!isSql(value)) throw new TypeError(`A SQL template was given no SQL for {{${name}}}`);

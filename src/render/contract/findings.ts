@@ -5,6 +5,7 @@ import { bySide, SIDES } from "../../model/contract/contract.js";
 import type { Side } from "../../project/files.js";
 import { anyOf, FALSE, NULL, type Sql, sql } from "../../sql/fragment.js";
 import type { TemplateContext } from "../../sql/templates.js";
+import { isExact } from "../../sql/types.js";
 import { differingFields, fieldTests } from "../differing.js";
 import { asOf, type Frame, render, type Steps } from "../frame.js";
 import { aggregate } from "../values/aggregate.js";
@@ -53,7 +54,7 @@ export function renderFindings(body: Steps, sides: RecordSides, grace: Decimal |
 
   const repeated = findRepeated("repeated_b", "Find the keys that are empty or repeated on side b", {
     rows: shared.b,
-    gate: false,
+    gate: screen(body, sides),
     known: false,
   });
   const distinct_b = body.view(
@@ -101,6 +102,17 @@ export function renderFindings(body: Steps, sides: RecordSides, grace: Decimal |
   // The rest of the run reads only tieout's own tables. A loop would open each empty one anew for every finding.
   body.add("", "records/avoid", { method: sql`nested_loop`, avoided: true });
   return { findings, sizes, repeats };
+}
+
+/** A gate that is shut where side b surely has no empty or repeated key. Numbers that run on make few groups. */
+function screen(body: Steps, { key, relations }: RecordSides): Sql | false {
+  const number = key.findLast(({ meeting: { type } }) => isExact(type) && !type.scale && (type.precision ?? 20) < 20);
+  if (!number) return false;
+  const others = key.filter((part) => part !== number).map(({ alias }) => alias);
+  const query = render(body.frame, "records/crowded", { rows: relations.b, number: number.alias, others });
+  if (query.text === "") return false;
+  body.result("crowded", "See whether side b can have keys that are empty or repeated", query);
+  return body.gate("crowded");
 }
 
 /** Keeps a planner that would choose them wrongly from these methods, for the statements that `add` adds. */

@@ -390,6 +390,19 @@
     run: { status: mismatched }
     group_differences: [{ value_a: 0.333333333333333, value_b: 0.285714285714286, delta: -0.0476190476190476, delta_percent: 16.6666666666667 }]
 
+- name: a whole number that both sides repeat is found among its neighbours, at either end of its range
+  a:
+    columns: id bigint, v integer
+    rows: &neighbours
+      [[-9223372036854775808, 1], [-64, 1], [-1, 1], [0, 1], [62, 1], [63, 1], [63, 1], [64, 1], [9223372036854775807, 1]]
+  b: { rows: *neighbours }
+  contract: *both
+  expect:
+    run: { status: mismatched, matched: 7, orphaned: 4 }
+    orphans:
+      - { record_key: 63, source: a, reason: duplicate_key, row_count: 2 }
+      - { record_key: 63, source: b, reason: duplicate_key, row_count: 2 }
+
 - name: a key that only side a repeats is found where its rows are equal to their partner
   a: { columns: "id integer, v integer", rows: [[1, 1], [1, 1], [2, 1]] }
   b: { rows: [[1, 1], [2, 1]] }
