@@ -106,7 +106,7 @@ export interface MomentFunctions {
   fromUtc(utc: Sql, zone: string): Sql;
   /** A local moment in UTC as a timestamptz, and back. */
   zoned(utc: Sql): Sql;
-  unzoned(instant: Sql, type: ColumnType): Sql;
+  unzoned(instant: Sql): Sql;
   add(local: Sql, amount: number, unit: "milliseconds" | "seconds" | "minutes" | "hours" | "days" | "months"): Sql;
   /** Seconds since 1970 for a finite local moment, or since midnight for a time, as a decimal(24,9). */
   seconds(value: Sql, type: ColumnType): Sql;

@@ -24,6 +24,7 @@ const TYPES = typeTable([
 const identifier = (name: string): Sql => quoted('"', name);
 const text = (value: string): Sql => quoted("'", value);
 const inNanoseconds = (type: ColumnType): boolean => "nanoseconds" in type;
+const unzoned = (instant: Sql): Sql => sql`timezone('UTC', ${instant})`;
 const widen = (real: Sql): Sql => sql`tieout_widen(${real})`;
 
 function typeName(type: ColumnType): Sql {
@@ -44,8 +45,10 @@ function typeName(type: ColumnType): Sql {
   }
 }
 
-function unzoned(instant: Sql, type: ColumnType): Sql {
-  return inNanoseconds(type) ? sql`make_timestamp_ns(epoch_ns(${instant}))` : sql`timezone('UTC', ${instant})`;
+function isFinite(value: Sql, type: ColumnType): Sql {
+  if (isExact(type) || type.kind === "time") return sql`true`;
+  // isfinite takes every moment but a TIMESTAMPTZ_NS.
+  return sql`isfinite(${type.kind === "timestamptz" && inNanoseconds(type) ? unzoned(value) : value})`;
 }
 
 function spell(value: Sql, type: ColumnType): Sql {
@@ -61,7 +64,7 @@ function spell(value: Sql, type: ColumnType): Sql {
     case "float":
       return sql`tieout_float_text(${type.bits === 32 ? widen(value) : value})`;
     case "timestamptz":
-      return sql`case when isfinite(${value}) then cast(${unzoned(value, type)} as varchar) || 'Z' else ${cast} end`;
+      return sql`case when ${isFinite(value, type)} then cast(${unzoned(value)} as varchar) || 'Z' else ${cast} end`;
     case "binary":
       return sql`lower(hex(${value}))`;
     default:
@@ -83,14 +86,6 @@ function asJson(value: Sql, subject: string): Sql {
   const rest = ", holds a number that DuckDB would round. Compute it as text under columns, with sql.";
   const message = sql`${text(`${subject}, of type `)} || typeof(${value}) || ${text(rest)}`;
   return template("duckdb", "source/json", { value, failure: fail(message, { kind: "json" }) });
-}
-
-function toUtc(local: Sql, zone: string, type: ColumnType): Sql {
-  const shifted = (micros: Sql): Sql => sql`timezone('UTC', timezone(${text(zone)}, ${micros}))`;
-  if (!inNanoseconds(type)) return shifted(local);
-  // Zone rules work in microseconds, so the rest is taken off and put back.
-  const rest = sql`(epoch_ns(${local}) % 1000)`;
-  return sql`make_timestamp_ns(epoch_ns(${shifted(sql`make_timestamp(epoch_ns(${local}) // 1000)`)}) + ${rest})`;
 }
 
 export const duckdb: Dialect = {
@@ -140,7 +135,7 @@ export const duckdb: Dialect = {
   },
   numbers: {
     maxPrecision: 38,
-    isFinite: (value, type) => (isExact(type) || type.kind === "time" ? sql`true` : sql`isfinite(${value})`),
+    isFinite,
     // A cast would round a column that has gained decimals since the script was compiled.
     roomy: (value) => sql`(${value} + cast(0 as decimal(19, 0)))`,
     product: (a, b) => sql`(${a} * ${b})`,
@@ -160,7 +155,7 @@ export const duckdb: Dialect = {
   moments: {
     // now() stands still in a transaction, but a version 7 UUID carries the clock's time.
     now: sql`timezone('UTC', uuid_extract_timestamp(uuidv7()))`,
-    toUtc,
+    toUtc: (local, zone) => unzoned(sql`timezone(${text(zone)}, ${local})`),
     fromUtc: (utc, zone) => sql`timezone(${text(zone)}, timezone('UTC', cast(${utc} as timestamp)))`,
     zoned: (utc) => sql`timezone('UTC', ${utc})`,
     unzoned,

@@ -83,7 +83,7 @@ function spell(value: Sql, type: ColumnType): Sql {
     case "timestamp":
       return clockText(value, "YYYY-MM-DD HH24:MI:SS");
     case "timestamptz":
-      return sql`concat(${clockText(moments.unzoned(value, type), "YYYY-MM-DD HH24:MI:SS")}, 'Z')`;
+      return sql`concat(${clockText(moments.unzoned(value), "YYYY-MM-DD HH24:MI:SS")}, 'Z')`;
     case "time":
       return clockText(value, "HH24:MI:SS");
     case "json":

@@ -69,7 +69,7 @@ export async function stageSeed(staging: Staging, scratch: TargetSession, seed: 
     conditions: [],
     columns: planned.map((_, index) => {
       const [name, type] = [sql`value_${index}`, typeOf(index)];
-      return { name, value: type.kind === "timestamptz" ? dialect.moments.unzoned(name, type) : name };
+      return { name, value: type.kind === "timestamptz" ? dialect.moments.unzoned(name) : name };
     }),
   });
   const arrivals = planned.map(({ name }, index) => ({

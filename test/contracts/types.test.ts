@@ -33,6 +33,8 @@ const OWN: Record<string, Record<string, Pairing>> = {
     big: [["bignum", "bigint"], ["9007199254740993", "9007199254740993"], ["9007199254740992", "9007199254740993"]],
     unsigned: [["ubigint", "bigint"], ["9223372036854775807", "9223372036854775807"], ["9223372036854775808", "9223372036854775807"]],
     nano: [["timestamp_ns", "timestamp_s"], ["2026-01-01 11:00:00", "2026-01-01 10:00:00"], ["2026-01-01 11:00:00.000000001", "2026-01-01 10:00:00"]],
+    nano_zoned: [["timestamptz_ns", "timestamptz_ns"], ["2026-01-01 11:00:00+01", "2026-01-01 10:00:00Z"], ["2026-01-01 10:00:00.000000001Z", "2026-01-01 10:00:00Z"]],
+    nano_endless: [["timestamp_ns", "timestamptz_ns"], ["1960-01-01 11:00:00.000001", "1960-01-01 10:00:00.000001Z"], ["infinity", "-infinity"]],
     ancient: [["date", "date"], ["2026-03-01", "2026-03-01"], ["0044-03-15 (BC)", "0044-03-15"]],
     caseless: [["varchar collate nocase", "varchar collate nocase"], ["a", "a"], ["a2", "A2"]],
   },
@@ -69,7 +71,7 @@ test.each(ENGINES)("every pairing is a field, a key, a dimension, a measure and 
   const filters = filtered.map(([column, [, same]]) => ({
     column,
     operator: "IN",
-    values: [column === "zoned" || column === "nano" ? same[1] : same[0]],
+    values: [column === "zoned" || column.startsWith("nano") ? same[1] : same[0]],
   }));
   const each = {
     fields: { key: "id", master: "a", fields: { "*": { tolerance: "0.0001" } }, threshold: { amount: "1" } },

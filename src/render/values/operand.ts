@@ -39,7 +39,7 @@ export function spellShortest(dialect: Dialect, value: Sql, type: ColumnType): S
 
 /** A moment as a timestamp in UTC. */
 export function inUtc(dialect: Dialect, { sql: value, type, zone }: Operand): Sql {
-  if (type.kind === "timestamptz") return dialect.moments.unzoned(value, type);
+  if (type.kind === "timestamptz") return dialect.moments.unzoned(value);
   const [local, localType] = type.kind === "date" ? [cast(dialect, value, TIMESTAMP), TIMESTAMP] : [value, type];
   return zone === "UTC" ? local : dialect.moments.toUtc(local, zone, localType);
 }

@@ -101,7 +101,7 @@ export async function stageSource(
 
 function forTravel(dialect: Dialect, value: Sql, type: ColumnType, subject: string): Sql {
   // An engine prints an instant in its session's zone, and may drop the seconds of an old offset.
-  if (type.kind === "timestamptz") return dialect.moments.unzoned(value, type);
+  if (type.kind === "timestamptz") return dialect.moments.unzoned(value);
   return type.kind === "json" ? dialect.plain(value, type, subject) : value;
 }
 
