@@ -70,5 +70,6 @@ function changedTypes(frame: Frame, source: BoundSource): Sql | undefined {
 /** Between these an engine converts without a word, rounding a number or assuming a zone. */
 function natureOf(type: ColumnType): string {
   if (type.kind === "float") return `float${type.bits}`;
+  if (type.kind === "integer" && type.precision === undefined) return "unbounded";
   return type.kind === "date" || type.kind === "timestamptz" ? type.kind : "other";
 }

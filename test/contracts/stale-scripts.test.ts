@@ -15,8 +15,8 @@ const RULES =
 
 async function compiled(engine: string, files: Record<string, string>, type = "integer") {
   const warehouse = await createWarehouse(engine);
-  await warehouse.execute(`create schema src; create table src.a (id integer, v ${type}); insert into src.a values (1, null);
-    create table src.b (id integer, v ${type}); insert into src.b values (1, null);`);
+  await warehouse.execute(`create schema src; create table src.a (id integer, v ${type}); insert into src.a (id) values (1);
+    create table src.b (id integer, v ${type}); insert into src.b (id) values (1);`);
   const project = projectOn(warehouse, files);
   expect(await tieout(project, ["compile"])).toMatchObject({ exit: 0 });
   const script = (name) => readFileSync(join(project, `target/tieout/compiled/${name}.sql`), "utf8");
@@ -82,11 +82,52 @@ describe.each(ENGINES)("a script on %s", (engine) => {
     expect(await matches()).toBe(1);
   });
 
+  test.each([
+    ["real", "100000", "integer", "100000.003"],
+    ["real", "1234.5", "decimal(10, 2)", "1234.50004"],
+    ["double precision", "0.1", "decimal(18, 2)", "0.100000000000000001"],
+  ])("tells the %s %s from a column of %s that has gained decimals", async (float, value, exact, finer) => {
+    const dbml = `Table src.a {\n id integer\n v "${float}"\n}\nTable src.b {\n id integer\n v "${exact}"\n}\n`;
+    const { warehouse, play } = await compiled(engine, { "contracts/c.yml": STAR, "schema/s.dbml": dbml }, float);
+    await warehouse.execute(`alter table src.b alter v type decimal(38, 18);
+      update src.a set v = ${value}; update src.b set v = ${finer}`);
+    await play();
+    expect(await warehouse.rows("select status from tieout.runs")).toEqual([{ status: "mismatched" }]);
+  });
+
   test("fails at a column that the DBML never had", async () => {
     const dbml = "Table src.a {\n id integer\n}\nTable src.b {\n id integer\n}\n";
     const { play } = await compiled(engine, { "contracts/c.yml": STAR, "schema/s.dbml": dbml });
     await expect(play()).rejects.toThrow('src.a has a column "v"');
   });
+});
+
+test.each([
+  ["uhugeint", "decimal(9, 1)"],
+  ["hugeint", "uhugeint"],
+  ["integer", "bignum"],
+  ["integer", "varchar"],
+  ["integer", "variant"],
+  ["boolean", "json"],
+  ["timestamp", "enum('2024-01-01')"],
+])("on DuckDB, a script fails once a column of %s has become %s", async (before, after) => {
+  const { warehouse, play } = await compiled("duckdb", { "contracts/c.yml": STAR }, before);
+  await play();
+  await warehouse.execute(`create or replace table src.b (id integer, v ${after})`);
+  await expect(play()).rejects.toThrow('The column "v" of src.b is now');
+});
+
+test("on DuckDB, a script minds no type that has stayed as it was", async () => {
+  const warehouse = await createWarehouse("duckdb");
+  const types = await warehouse.rows("select column_type from (describe from test_all_types())");
+  const columns = types.map(({ column_type }) => column_type).filter((type) => !/^(STRUCT|TUPLE|GEOMETRY)/.test(type));
+  const { play, matches } = await compiled(
+    "duckdb",
+    { "contracts/c.yml": STAR },
+    `integer, ${columns.map((type, index) => `v${index} ${type}`).join(", ")}`,
+  );
+  await play();
+  expect(await matches()).toBe(1);
 });
 
 test("on DuckDB, the DBML may spell a column in another case", async () => {

@@ -95,6 +95,8 @@ export class Inspection {
 
   #node({ kind, fields }: Node, scope: Scope | undefined): void {
     this.#kinds.add(kind);
+    // Any other alias than a value's names rows: those of a table, a subquery or a join.
+    if (kind !== "alias") this.#rows.add(nameOf(fields["alias"])?.text.toLowerCase() ?? "");
     if (WRITES.test(kind)) throw this.#notAQuery(kind);
     switch (kind) {
       case "select":
@@ -102,7 +104,7 @@ export class Inspection {
         if (listOf(fields["locks"]).length > 0) throw this.#locks(this.#find("for", "lock"));
         return;
       case "table":
-        for (const name of [fields["name"], fields["alias"]]) this.#rows.add(nameOf(name)?.text.toLowerCase() ?? "");
+        this.#rows.add(nameOf(fields["name"])?.text.toLowerCase() ?? "");
         return this.#table([fields["catalog"], fields["schema"], fields["name"]], scope);
       case "column":
         return this.#column(nameOf(fields["name"]));

@@ -121,12 +121,14 @@ function quickEquality(dialect: Dialect, { a, b }: BySide<Operand>): Sql | undef
   const [exact, float] = isExact(a.type) ? [a, b] : [b, a];
   if (isExact(exact.type) && float.type.kind === "float") {
     // A decimal of so few digits is the shortest that reads back as its float.
-    const whole = (float.type.bits === 32 ? 6 : 15) - (exact.type.scale ?? Infinity);
-    const small = trusted(`1${"0".repeat(Math.max(0, whole))}`);
+    const { scale = Infinity } = exact.type;
+    const whole = (float.type.bits === 32 ? 6 : 15) - scale;
+    if (whole < 0) return undefined;
+    const small = trusted(`1${"0".repeat(whole)}`);
     const converted = cast(dialect, asText(dialect, exact.sql), float.type);
-    return whole < 0
-      ? undefined
-      : sql`(case when ${exact.sql} > -${small} and ${exact.sql} < ${small} then ${converted} = ${float.sql} end)`;
+    // The column may have gained decimals since the script was compiled.
+    const isEqual = sql`${converted} = ${float.sql} and ${exact.sql} = round(${exact.sql}, ${scale})`;
+    return sql`(case when ${exact.sql} > -${small} and ${exact.sql} < ${small} then ${isEqual} end)`;
   }
   const isAlike = a.type.kind === b.type.kind && isFine(a.type) === isFine(b.type) && classOf(a.type) !== "number";
   return isAlike && (a.type.kind !== "timestamp" || a.zone === b.zone) ? sql`${a.sql} = ${b.sql}` : undefined;

@@ -15,6 +15,8 @@ test.each([
   ["postgres", "select p.id from t as p join u on p is distinct from u"],
   ["postgres", "select count(distinct t.*) from t"],
   ["postgres", "select to_json(t) from t"],
+  ["postgres", "select j.id from (t join u using (id)) j where j::text like '%7%'"],
+  ["duckdb", "select j.id from (t join u using (id)) as j where j::text like '%7%'"],
   ["duckdb", "from t except from u"],
   ["duckdb", "select id from t where columns('amount.*') < 0"],
   ["duckdb", "select * exclude (a) from t"],
@@ -29,6 +31,7 @@ test.each([
   ["postgres", "select count(*), sum(a * b) from t -- select *"],
   ["duckdb", "select t.id, '*' from t join u using (id)"],
   ["duckdb", "from t select id"],
+  ["postgres", "select sum(s.amount) as amount from (select amount from t) as s"],
 ])("on %s, %s names all that it reads", async (engine, text) => {
   expect(await readsUnnamed(text, engine)).toBe(false);
 });

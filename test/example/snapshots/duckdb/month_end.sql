@@ -94,7 +94,10 @@ from (
 )
 where nature <> case type_name
   when 'FLOAT' then 'float32' when 'DOUBLE' then 'float64' when 'DATE' then 'date'
-  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz' else 'other'
+  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz'
+  when 'UHUGEINT' then 'unbounded' when 'BIGNUM' then 'unbounded'
+  -- Text, JSON and their like would be cast to the other side's type, and rounded.
+  else if(regexp_full_match(type_name, '\w*INT(EGER)?|DECIMAL[(\d,)]+|BOOLEAN|UUID|BLOB|TIME\w*'), 'other', 'text')
 end;
 
 -- Stop if a type of Billing (billing.payments) has changed
@@ -112,7 +115,10 @@ from (
 )
 where nature <> case type_name
   when 'FLOAT' then 'float32' when 'DOUBLE' then 'float64' when 'DATE' then 'date'
-  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz' else 'other'
+  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz'
+  when 'UHUGEINT' then 'unbounded' when 'BIGNUM' then 'unbounded'
+  -- Text, JSON and their like would be cast to the other side's type, and rounded.
+  else if(regexp_full_match(type_name, '\w*INT(EGER)?|DECIMAL[(\d,)]+|BOOLEAN|UUID|BLOB|TIME\w*'), 'other', 'text')
 end;
 
 -- Stop if a type of Billing (billing.invoices) has changed
@@ -130,7 +136,10 @@ from (
 )
 where nature <> case type_name
   when 'FLOAT' then 'float32' when 'DOUBLE' then 'float64' when 'DATE' then 'date'
-  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz' else 'other'
+  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz'
+  when 'UHUGEINT' then 'unbounded' when 'BIGNUM' then 'unbounded'
+  -- Text, JSON and their like would be cast to the other side's type, and rounded.
+  else if(regexp_full_match(type_name, '\w*INT(EGER)?|DECIMAL[(\d,)]+|BOOLEAN|UUID|BLOB|TIME\w*'), 'other', 'text')
 end;
 
 -- Stop if a type of ledger.accounts has changed
@@ -148,7 +157,10 @@ from (
 )
 where nature <> case type_name
   when 'FLOAT' then 'float32' when 'DOUBLE' then 'float64' when 'DATE' then 'date'
-  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz' else 'other'
+  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz'
+  when 'UHUGEINT' then 'unbounded' when 'BIGNUM' then 'unbounded'
+  -- Text, JSON and their like would be cast to the other side's type, and rounded.
+  else if(regexp_full_match(type_name, '\w*INT(EGER)?|DECIMAL[(\d,)]+|BOOLEAN|UUID|BLOB|TIME\w*'), 'other', 'text')
 end;
 
 -- Rule receipts_within_billings

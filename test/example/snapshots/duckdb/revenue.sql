@@ -123,7 +123,10 @@ from (
 )
 where nature <> case type_name
   when 'FLOAT' then 'float32' when 'DOUBLE' then 'float64' when 'DATE' then 'date'
-  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz' else 'other'
+  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz'
+  when 'UHUGEINT' then 'unbounded' when 'BIGNUM' then 'unbounded'
+  -- Text, JSON and their like would be cast to the other side's type, and rounded.
+  else if(regexp_full_match(type_name, '\w*INT(EGER)?|DECIMAL[(\d,)]+|BOOLEAN|UUID|BLOB|TIME\w*'), 'other', 'text')
 end;
 
 -- Stop if a type of Ledger (ledger.receivables) has changed
@@ -141,7 +144,10 @@ from (
 )
 where nature <> case type_name
   when 'FLOAT' then 'float32' when 'DOUBLE' then 'float64' when 'DATE' then 'date'
-  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz' else 'other'
+  when 'TIMESTAMP WITH TIME ZONE' then 'timestamptz' when 'TIMESTAMPTZ_NS' then 'timestamptz'
+  when 'UHUGEINT' then 'unbounded' when 'BIGNUM' then 'unbounded'
+  -- Text, JSON and their like would be cast to the other side's type, and rounded.
+  else if(regexp_full_match(type_name, '\w*INT(EGER)?|DECIMAL[(\d,)]+|BOOLEAN|UUID|BLOB|TIME\w*'), 'other', 'text')
 end;
 
 -- Stage 0: the grand total
