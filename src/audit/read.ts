@@ -46,7 +46,7 @@ async function readRelation<Name extends Relation>(
   const rows = rowsOf(store, relation, runId, true, limit);
   const page = WHOLE.includes(relation) ? rows : statementOn(store, "audit/read/page", { rows, most: integer(limit) });
   const columns: Columns<RunRelations[Name][number]> = COLUMNS[relation];
-  return (await store.session.query(page)).map((row) =>
+  return (await ask(store, "audit/read/fresh", { query: page })).map((row) =>
     decode<RunRelations[Name][number]>(columns, row),
   ) as RunRelations[Name];
 }
@@ -57,7 +57,9 @@ export async function readResult(store: Store, run: RunRow, limit: number): Prom
     name: store.session.dialect.text(name),
     rows: rowsOf(store, name, run.run_id, false),
   }));
-  const counts = await ask(store, "audit/read/counts", { relations });
+  const counts = await ask(store, "audit/read/fresh", {
+    query: statementOn(store, "audit/read/counts", { relations }),
+  });
   const stored = Object.fromEntries(
     RELATIONS.map((name) => [name, Number(counts.find((row) => row["relation_name"] === name)?.["row_count"])]),
   ) as RunResult["stored"];

@@ -56,8 +56,10 @@ export function tooNew(schema: string): string {
 
 /** The statements that create or upgrade the audit schema, to be run one by one, again and again. */
 export function renderAudit(dialect: Dialect, schema: string | undefined): readonly Sql[] {
+  const audit = auditTables(dialect, schema);
   const context = {
-    audit: auditTables(dialect, schema),
+    audit,
+    join_differences: template(dialect.name, "audit/1/join_differences", { audit }),
     schema: schema !== undefined && dialect.ownSchema(schema),
     create_table: schema === undefined ? sql`create temporary table if not exists` : sql`create table if not exists`,
     create_view: schema === undefined ? sql`create or replace temporary view` : sql`create or replace view`,

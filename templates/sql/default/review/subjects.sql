@@ -23,7 +23,9 @@ join (
   select run_id, instance, started_at, row_number() over (partition by check_name, instance order by as_of desc, started_at desc) as age
   from {{audit.runs}}
   where kind = 'contract' and status in ('matched', 'explained', 'mismatched')
-) as finished on finished.run_id = found.run_id and finished.age = 1
+) as finished
+  {{! Given one run, PostgreSQL would turn a bare equality into two filters, and rank all runs again for each row. }}
+  on finished.run_id = found.run_id || '' and finished.age = 1
 left join {{audit.standing_decisions}} as standing on standing.subject_id = found.id
 left join (
   select subject_id, status, recorded_at as spent_at, row_number() over (partition by subject_id order by ordinal desc, step desc) as age
