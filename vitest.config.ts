@@ -5,6 +5,9 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     globalSetup: ["test/support/global-setup.ts"],
+    setupFiles: ["test/support/file-setup.ts"],
+    // Files share processes, so that the source is loaded and its templates are compiled once in each.
+    isolate: false,
     // Tests spend much of their time waiting for servers.
     maxWorkers: availableParallelism() + 1,
     testTimeout: 120_000,

@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
-import { afterAll, expect, onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { temporaryFolder } from "./folders.js";
 import { postgresBin, queryPostgres } from "./postgres.js";
 import type { startSnowflake } from "./snowflake.js";
@@ -25,14 +25,15 @@ export const ENGINES = process.env.TIEOUT_TEST_POSTGRES ? ["duckdb", "postgres"]
 
 let snowflake: ReturnType<typeof startSnowflake> | undefined;
 
-afterAll(async () => {
-  await (await snowflake)?.stop();
-  snowflake = undefined;
-});
-
 /** Starts on first use, and serves a whole file of tests. */
 export function sharedSnowflake() {
   return (snowflake ??= import("./snowflake.js").then((support) => support.startSnowflake()));
+}
+
+export async function stopSharedSnowflake() {
+  const started = snowflake;
+  snowflake = undefined;
+  await (await started)?.stop();
 }
 
 /** The test fails if tieout sends the stand-in anything that Snowflake does not document. */

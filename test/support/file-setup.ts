@@ -1,0 +1,5 @@
+// Runs before each file of tests. A hook in any other module would be declared for the first file of a process alone.
+import { afterAll } from "vitest";
+import { stopSharedSnowflake } from "./warehouses.js";
+
+afterAll(stopSharedSnowflake);
